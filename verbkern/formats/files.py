@@ -1,0 +1,79 @@
+"""Opening files: plain or gzipped text to read, and all-or-nothing writing."""
+
+from __future__ import annotations
+
+import gzip
+import io
+import os
+import secrets
+import shutil
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, cast
+
+from verbkern.errors import file_error
+
+PathLike = str | os.PathLike[str]
+
+
+def _is_gzipped(path: PathLike) -> bool:
+    return Path(path).suffix.lower() == ".gz"
+
+
+@contextmanager
+def read_bytes(path: PathLike) -> Iterator[IO[bytes]]:
+    try:
+        with (gzip.open if _is_gzipped(path) else open)(path, "rb") as file:
+            yield cast(IO[bytes], file)
+    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+        raise file_error(path, None, f"damaged, or not a gzip file ({error})") from None
+
+
+@contextmanager
+def read_text(path: PathLike) -> Iterator[IO[str]]:
+    try:
+        with read_bytes(path) as file:
+            yield io.TextIOWrapper(file, encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise file_error(path, None, "not UTF-8 text; save it as UTF-8") from None
+
+
+@contextmanager
+def replacing(path: PathLike) -> Iterator[Path]:
+    """Yield a path to write to, which takes the place of `path` only if the block succeeds."""
+    if Path(path).exists() and not Path(path).is_file():  # such as /dev/stdout
+        yield Path(path)
+        return
+    final = Path(path).resolve()
+    partial = final.with_name(f".{final.name[:100]}.{secrets.token_hex(4)}.partial")
+    try:
+        yield partial
+        with partial.open("rb+") as written:
+            os.fsync(written.fileno())
+        if final.exists():
+            shutil.copymode(final, partial)
+        partial.replace(final)
+    except OSError as error:
+        if error.filename in (None, str(partial)):
+            error.filename = str(path)
+        raise
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def write_bytes(path: PathLike) -> Iterator[IO[bytes]]:
+    with replacing(path) as partial, partial.open("wb") as file:
+        if _is_gzipped(path):
+            with gzip.GzipFile("", "wb", compresslevel=3, fileobj=file, mtime=0) as zipped:
+                yield cast(IO[bytes], zipped)
+        else:
+            yield file
+
+
+@contextmanager
+def write_text(path: PathLike) -> Iterator[IO[str]]:
+    with write_bytes(path) as file, io.TextIOWrapper(file, "utf-8", newline="\n") as text:
+        yield text

@@ -1,0 +1,1 @@
+"""Tree kernels: the public kernel object over a compiled, tile-wise engine."""

@@ -1,0 +1,178 @@
+"""Cut a Gram matrix into blocks and tiles, and have the compiled core fill them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from verbkern import progress
+from verbkern.errors import VerbkernError
+from verbkern.kernels.core import Target
+from verbkern.kernels.cosines import plan_cosines
+from verbkern.kernels.lanes import LANES, lane_array
+from verbkern.kernels.nodes import NOTHING, FlatTrees, Nodes
+from verbkern.kernels.pairwise import self_kernels
+from verbkern.kernels.recurrence import Rule
+from verbkern.kernels.rows import RowBlock, plan_rows
+from verbkern.kernels.threads import run_block
+from verbkern.syntax.forest import starts
+
+_OVERFLOW = "the kernel's values overflow float64 on these trees; lower lambda, mu or the leaf weight"
+# Self-kernels outside this range leave float32 too little room.
+_FLOAT32_RANGE = (1e-25, 1e30)
+
+
+class Tiling(NamedTuple):
+    """How finely the work is cut. It changes speed and memory, and values only by rounding."""
+
+    block_nodes: int = 170_000  # larger blocks share more subtrees
+    block_words: int = 10_000  # bounds the cosine table, which is block by block
+    tile_nodes: int = 10_000  # a tile's entries should stay in the second-level cache
+    tile_pairs: int = 2**28  # of matching nodes; bounds a thread's memory
+    call_pairs: int = 2**31  # between returns to Python, for progress and Ctrl-C
+    threaded_pairs: int = 2**25  # under this, starting threads costs more than it saves
+
+
+class Side(NamedTuple):
+    """The trees of the rows or of the columns, with their self-kernels if they are normalised."""
+
+    flat: FlatTrees
+    diagonal: np.ndarray | None
+
+    @property
+    def tree_count(self) -> int:
+        return self.flat.nodes.tree_count
+
+    def take(self, trees: np.ndarray) -> Side:
+        return Side(self.flat.take(trees), None if self.diagonal is None else self.diagonal[trees])
+
+    def fits_float32(self) -> bool:
+        if self.diagonal is None:
+            return True
+        low, high = _FLOAT32_RANGE
+        return not ((self.diagonal > high) | ((self.diagonal < low) & (self.diagonal > 0))).any()
+
+    def scale(self, rule: Rule) -> np.ndarray:
+        """Return each tree's factor in the final values. A self-kernel of 0 gives 0."""
+        if self.diagonal is None:
+            return np.full(self.tree_count, rule.unit**-0.5)
+        return np.where(self.diagonal > 0, self.diagonal * rule.unit, np.inf) ** -0.5
+
+
+def diagonal(rule: Rule, flat: FlatTrees) -> np.ndarray:
+    """Return the unnormalised K(t, t) of each tree."""
+    out = np.empty(flat.nodes.tree_count)
+    for first, stop in pairwise(_cuts((flat.nodes.tree_start, 100_000))):
+        self_kernels(rule, flat.nodes, flat.vectors, first, out[first:stop])
+    if not np.isfinite(out).all():
+        raise VerbkernError(_OVERFLOW)
+    return out
+
+
+def _cuts(*budgets: tuple[np.ndarray, float]) -> list[int]:
+    """Cut items into spans of at least one, each within every (running cost, limit) budget."""
+    cuts, count = [0], len(budgets[0][0]) - 1
+    while (first := cuts[-1]) < count:
+        stop = min(cost.searchsorted(cost[first] + limit, "right") - 1 for cost, limit in budgets)
+        cuts.append(max(int(stop), first + 1))
+    return cuts
+
+
+class Engine(NamedTuple):
+    rule: Rule
+    threads: int = 1
+    tiling: Tiling = Tiling()
+
+    def row_blocks(self, rows: Side) -> Iterator[RowBlock]:
+        for first, stop in self._blocks(rows.flat.nodes):
+            yield plan_rows(rows.flat, first, stop, self.rule)
+
+    def matrix(
+        self, rows: Side, columns: Side | None = None, planned: list[RowBlock] | None = None
+    ) -> np.ndarray:
+        """Return the Gram matrix, in float32 unless its values need float64.
+
+        With no `columns` it is the symmetric matrix of `rows`. `planned` saves planning the same
+        rows again.
+        """
+        other = columns or rows
+        fits = rows.fits_float32() and other.fits_float32()
+        for dtype in (np.float32, np.float64) if fits else (np.float64,):
+            out = np.empty((rows.tree_count, other.tree_count), dtype)
+            if self._fill(out, rows, columns, planned or self.row_blocks(rows)):
+                if columns is None and rows.diagonal is not None:
+                    np.fill_diagonal(out, rows.diagonal > 0)
+                return out
+        raise VerbkernError(_OVERFLOW)
+
+    def _blocks(self, nodes: Nodes) -> list[tuple[int, int]]:
+        """Cut trees into spans that keep to the limits on nodes and on distinct words."""
+        start, blocks, first = nodes.tree_start, [], 0
+        while first < nodes.tree_count:
+            stop_node = min(start[first] + self.tiling.block_nodes, start[-1])
+            word = nodes.word[start[first] : stop_node]
+            if len(word) > self.tiling.block_words:
+                has_word = np.flatnonzero(word != NOTHING)[::-1]
+                first_use = np.full(word.max() + 1, len(word))
+                first_use[word[has_word]] = has_word
+                if len(first_use) > (limit := self.tiling.block_words):
+                    stop_node = start[first] + np.partition(first_use, limit)[limit]
+            stop = max(int(start.searchsorted(stop_node, "right")) - 1, first + 1)
+            blocks.append((first, stop))
+            first = stop
+        return blocks
+
+    def _fill(
+        self, out: np.ndarray, rows: Side, columns: Side | None, row_blocks: Iterable[RowBlock]
+    ) -> bool:
+        """Fill `out`, unless a value is too large for its type."""
+        symmetric, columns = columns is None, columns or rows
+        row_scale, column_scale = rows.scale(self.rule), columns.scale(self.rule)
+        column_scale = np.concatenate([column_scale, np.zeros(LANES)]).astype(out.dtype)
+        column_blocks = self._blocks(columns.flat.nodes)
+        with progress.task("Comparing trees", out.size) as advance:
+            for block in row_blocks:
+                top, height = block.first_tree, block.tree_count
+                for left, stop in column_blocks:
+                    if symmetric and left > top:
+                        break
+                    scales = row_scale[top : top + height], column_scale[left:]
+                    target = Target(out, top, left, *scales, symmetric)
+                    nodes = columns.flat.nodes.between(left, stop)
+                    for done, finite in self._fill_block(block, nodes, columns.flat.vectors, target):
+                        if not finite:
+                            return False
+                        advance(done * height * (2 if symmetric and left < top else 1))
+        return True
+
+    def _fill_block(
+        self, block: RowBlock, nodes: Nodes, vectors: np.ndarray, target: Target
+    ) -> Iterator[tuple[int, bool]]:
+        """Fill one block, yielding each call's number of columns and whether all was finite."""
+        rows, dtype, tiling = block.rows, target.matrix.dtype, self.tiling
+        group = block.local_group[np.minimum(nodes.group, len(block.local_group) - 1)]
+        words = block.words._replace(packed=block.words.packed.astype(dtype, copy=False))
+        cosines, word = plan_cosines(words, vectors, nodes.word, group, dtype)
+        columns = nodes._replace(group=group, word=word)
+
+        rows_met = np.append(rows.group_size, 0)[group]
+        pairs = starts(np.add.reduceat(rows_met, nodes.tree_start[:-1], dtype=np.int64))
+        tiles = np.array(
+            _cuts(
+                (pairs, tiling.tile_pairs),
+                (nodes.tree_start, tiling.tile_nodes),
+                (np.arange(len(pairs)), 1024),
+            )
+        )
+        threads = min(self.threads, len(tiles) - 1) if pairs[-1] >= tiling.threaded_pairs else 1
+        # A guess at what a tile needs. Untouched memory is free, and the core checks the size.
+        arena_rows = min(int(pairs[-1]) // 2 + 1024 * (block.tree_count + 64), 2**24) // LANES
+        arenas = lane_array(threads * arena_rows, dtype).reshape(threads, arena_rows, LANES)
+        counters = np.zeros((2, 1), np.int64)
+        for first, last in pairwise(_cuts((pairs[tiles], tiling.call_pairs * threads))):
+            counters[1] = 0
+            arguments = self.rule, rows, words, cosines, columns, tiles[first : last + 1], target
+            yield tiles[last] - tiles[first], run_block(*arguments, counters, arenas=arenas)

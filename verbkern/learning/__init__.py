@@ -1,0 +1,1 @@
+"""The verb classifier, its evaluation and its file."""

@@ -1,0 +1,132 @@
+"""Word vector files: word2vec text and binary, GloVe, and fastText's `.vec`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+
+import numpy as np
+
+from verbkern import progress
+from verbkern.errors import VerbkernError, file_error
+from verbkern.formats.files import PathLike, read_bytes, read_text, write_text
+from verbkern.lexical.vectors import WordVectors
+
+_HEADER = re.compile(r"\s*(\d{1,12})\s+(\d{1,12})\s*")
+_WORD = re.compile(r"[ \t]*([^ \t]+)[ \t]*")
+_CONTROL_BYTES = re.compile(rb"[\x00-\x08\x0e-\x1f]")
+_FASTTEXT_MODEL = b"\xba\x16\x4f\x2f"
+_BATCH_LINES = 2_000
+
+
+def load_vectors(path: PathLike) -> WordVectors:
+    """Read word vectors in word2vec text or binary, GloVe or fastText `.vec` form."""
+    with read_bytes(path) as file:
+        first_line, sample = file.readline(100), file.read(4096)
+    if first_line.startswith(_FASTTEXT_MODEL):
+        raise file_error(path, None, "this is a fastText model; give its .vec file instead")
+    header = _HEADER.fullmatch(first_line.decode("latin-1"))
+    if header and _CONTROL_BYTES.search(sample):
+        words, matrix = _read_binary(path, int(header[1]), int(header[2]))
+    else:
+        words, matrix = _read_text(path)
+    try:
+        return WordVectors(words, matrix)
+    except VerbkernError as error:
+        raise file_error(path, None, error) from None
+
+
+def save_vectors(vectors: WordVectors, path: PathLike) -> None:
+    """Write word2vec text."""
+    count, dimensions = vectors.matrix.shape
+    numbers = " %.6g" * dimensions + "\n"
+    with write_text(path) as out:
+        out.write(f"{count} {dimensions}\n")
+        for word, row in zip(vectors.words, vectors.matrix, strict=True):
+            out.write(word + numbers % tuple(row.tolist()))
+
+
+def _read_binary(path: PathLike, count: int, dimensions: int) -> tuple[list[str], np.ndarray]:
+    words: list[str] = []
+    numbers, pending, start, size = bytearray(), b"", 0, 4 * dimensions
+    with read_bytes(path) as file:
+        file.readline()
+        while len(words) < count:
+            space = pending.find(b" ", start)
+            if space < 0 or space + size >= len(pending):
+                if not (more := file.read(max(2**20, len(pending) - start))):
+                    raise file_error(path, None, f"it ends after {len(words)} of {count} vectors")
+                pending, start = pending[start:] + more, 0
+                continue
+            # word2vec cuts long words at a fixed byte, even inside a character.
+            words.append(pending[start:space].lstrip(b"\n").decode(errors="replace"))
+            start = space + 1 + size
+            numbers += pending[space + 1 : start]
+        if not count or (pending[start:] + file.read(16)).strip():
+            raise file_error(path, 1, f"the header's {count} vectors are not the whole file")
+    return words, np.frombuffer(numbers, "<f4").reshape(count, dimensions)
+
+
+def _read_text(path: PathLike) -> tuple[list[str], np.ndarray]:
+    words: list[str] = []
+    numbers = bytearray()  # grows in place, where a list of batches would need joining
+    with read_text(path) as file, progress.task("Reading vectors") as advance:
+        lines: Iterator[tuple[int, str]] = (
+            (number, line) for number, line in enumerate(file, 1) if not line.isspace()
+        )
+        if (first := next(lines, None)) is None:
+            raise file_error(path, None, "the file is empty")
+        if header := _HEADER.fullmatch(first[1]):
+            dimensions = int(header[2])
+        else:
+            dimensions, lines = len(first[1].split()) - 1, chain([first], lines)
+        if dimensions < 1:
+            raise file_error(path, first[0], "expected a word and its numbers, divided by spaces")
+        while batch := list(islice(lines, _BATCH_LINES)):
+            batch_words, matrix = _parse_batch(path, batch, dimensions)
+            words += batch_words
+            numbers += matrix.tobytes()
+            advance(len(batch))
+    if header and (len(words) != int(header[1]) or not words):
+        cause = f"the header announces {header[1]} vectors, but the file has {len(words)}"
+        raise file_error(path, first[0], cause)
+    return words, np.frombuffer(numbers, np.float32).reshape(-1, dimensions)
+
+
+def _parse_batch(
+    path: PathLike, batch: list[tuple[int, str]], dimensions: int
+) -> tuple[list[str], np.ndarray]:
+    """Parse lines all at once and, if some line is irregular, one by one."""
+    parts = [_WORD.split(line, maxsplit=1)[1:] for _, line in batch]
+    if all(numbers.strip() for _, numbers in parts):
+        try:
+            matrix = np.loadtxt([numbers for _, numbers in parts], np.float32, None, ndmin=2)
+        except ValueError:
+            pass
+        else:
+            if matrix.shape == (len(batch), dimensions):
+                return [word for word, _ in parts], matrix
+    words, rows = zip(*(_parse_line(path, *line, dimensions) for line in batch), strict=True)
+    with np.errstate(over="ignore"):
+        return list(words), np.array(rows, np.float32)
+
+
+def _parse_line(path: PathLike, number: int, line: str, dimensions: int) -> tuple[str, list[float]]:
+    fields = re.split(r"[ \t]+", line.strip(" \t\n"))
+    word, values = fields[:-dimensions], _numbers(fields[-dimensions:])
+    # A word may hold spaces, as some of GloVe's do, but cannot end in a number.
+    if not word or (len(word) > 1 and _numbers(word[-1:])):
+        cause = f"{fields[0][:40]!r} has {len(fields) - 1} numbers, but a vector needs {dimensions}"
+        raise file_error(path, number, cause)
+    if not values:
+        wrong = next(field for field in fields[-dimensions:] if not _numbers([field]))
+        raise file_error(path, number, f"{wrong[:40]!r} is not a number")
+    return " ".join(word), values
+
+
+def _numbers(fields: Iterable[str]) -> list[float]:
+    try:
+        return list(map(float, fields))
+    except ValueError:
+        return []

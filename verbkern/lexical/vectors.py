@@ -1,0 +1,59 @@
+"""Word vectors, and how words are looked up in them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from verbkern.errors import VerbkernError
+from verbkern.syntax.labels import split_word
+
+
+class WordVectors:
+    """A read-only table with one row of `matrix` for each of `words`."""
+
+    def __init__(self, words: Sequence[str], matrix: ArrayLike) -> None:
+        self.words = list(words)
+        self.matrix = np.ascontiguousarray(matrix, np.float32)
+        if self.matrix.ndim != 2 or len(self.matrix) != len(self.words):
+            shape = self.matrix.shape
+            raise VerbkernError(f"{len(self.words)} words need a row each, not the shape {shape}")
+        self._lengths = np.sqrt(np.einsum("ij,ij->i", self.matrix, self.matrix, dtype=np.float64))
+        if not np.isfinite(self._lengths).all():
+            word = self.words[np.isfinite(self._lengths).argmin()]
+            raise VerbkernError(f"the vector of {word!r} holds a value that is not a finite number")
+        # A vector of zeros has no cosine. Of a repeated word, the first vector counts.
+        self._rows = {self.words[row]: row for row in np.flatnonzero(self._lengths)[::-1].tolist()}
+        # Trees hold lower-case lemmas, and some tables have only "London".
+        for word, row in reversed(list(self._rows.items())):
+            self._rows.setdefault(word.lower(), row)
+
+    def find(self, word: str) -> int | None:
+        """Return the row of `lemma::pos`, or else of the plain lemma, or else None."""
+        row = self._rows.get(word)
+        return self._rows.get(split_word(word)[0]) if row is None else row
+
+    def unit_rows(self, rows: np.ndarray) -> np.ndarray:
+        """Return some rows, scaled to length 1."""
+        chosen = self.matrix[rows]
+        chosen /= self._lengths[rows, None].astype(np.float32)
+        return chosen
+
+    def __contains__(self, word: str) -> bool:
+        return self.find(word) is not None
+
+    def __getitem__(self, word: str) -> np.ndarray:
+        if (row := self.find(word)) is None:
+            raise KeyError(word)
+        return self.matrix[row]
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def __repr__(self) -> str:
+        return f"<WordVectors: {len(self):,} words, {self.matrix.shape[1]} dimensions>"
+
+    def __sklearn_clone__(self) -> WordVectors:
+        return self  # read-only and large, so clones of an estimator share it

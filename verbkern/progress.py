@@ -1,0 +1,39 @@
+"""Progress reports. The library is silent unless a caller, such as the command line, listens."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextvars import ContextVar
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Advance = Callable[[float], None]
+Listener = Callable[[str, float | None], AbstractContextManager[Advance]]
+
+# A context variable, so that worker threads stay silent under the task that started them.
+_listener: ContextVar[Listener | None] = ContextVar("progress_listener", default=None)
+
+
+@contextmanager
+def listening(listener: Listener | None) -> Iterator[None]:
+    """Send the tasks that start in this block to `listener`, or nowhere."""
+    token = _listener.set(listener)
+    try:
+        yield
+    finally:
+        _listener.reset(token)
+
+
+def task(description: str, total: float | None = None) -> AbstractContextManager[Advance]:
+    """Open a task, which yields the function that advances it."""
+    listener = _listener.get()
+    return listener(description, total) if listener else nullcontext(lambda amount: None)
+
+
+def track(items: Iterable[Item], description: str, total: float | None = None) -> Iterator[Item]:
+    """Yield `items` as a task with one step for each."""
+    with task(description, total) as advance:
+        for item in items:
+            yield item
+            advance(1)

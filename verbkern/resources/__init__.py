@@ -1,0 +1,1 @@
+"""The published lexicons and corpora."""

@@ -1,0 +1,1 @@
+"""Sentences, trees, the representations built from them, and flat arrays."""

@@ -1,0 +1,37 @@
+"""Node labels: their types, `lemma::pos` words and the mark on a target."""
+
+from __future__ import annotations
+
+LEXICAL = "LEX##"
+TAG = "POS##"
+SYNTACTIC = "SYNT##"
+TARGET = "TARGET-"
+TYPE_SEPARATOR = "##"
+POS_SEPARATOR = "::"
+
+
+def typed(label: str) -> str:
+    """Spell out a label's type as KeLP infers it, so that `dog::n` equals `LEX##dog::n`."""
+    kind, separator, name = label.partition(TYPE_SEPARATOR)
+    if separator and name and kind.isalpha() and kind.isupper():
+        return label
+    return (LEXICAL if POS_SEPARATOR in label else SYNTACTIC) + label
+
+
+def untyped(label: str) -> str:
+    """Return a label without its type."""
+    return typed(label).partition(TYPE_SEPARATOR)[2]
+
+
+def is_lexical(label: str) -> bool:
+    return typed(label).startswith(LEXICAL)
+
+
+def is_target(label: str) -> bool:
+    return untyped(label).startswith(TARGET)
+
+
+def split_word(word: str) -> tuple[str, str]:
+    """Split `lemma::pos`. A plain word has an empty part of speech."""
+    lemma, separator, pos = word.rpartition(POS_SEPARATOR)
+    return (lemma, pos) if separator else (word, "")

@@ -1,0 +1,178 @@
+"""An immutable ordered tree, and its bracket notation."""
+
+from __future__ import annotations
+
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+
+from verbkern.errors import VerbkernError
+
+# Comparing two trees takes memory in the product of their sizes, and of their widths.
+MAX_NODES = 20_000
+MAX_CHILDREN = 2_000
+
+# A bracket with the label that follows it, a closing bracket, or a Penn-style bare word.
+_TOKEN = re.compile(r"\(\s*[^()\s]*|\)|[^()\s]+")
+_NEEDS_ESCAPE = re.compile(r"[()\s]|\\(?=u[0-9a-f]{4})")
+_ESCAPE = re.compile(r"\\u((?!d[89a-f])[0-9a-f]{4})")
+
+
+class Tree:
+    """A labelled tree, such as `Tree("NP", [Tree("dog")])`.
+
+    The nodes lie flat, in preorder, as `labels` and `arities`. Nothing recurses, so depth is
+    no obstacle, and flattening many trees for the engine is a concatenation.
+    """
+
+    __slots__ = ("arities", "labels")
+    labels: tuple[str, ...]
+    arities: tuple[int, ...]
+
+    def __init__(self, label: str, children: Iterable[Tree] = ()) -> None:
+        if not isinstance(label, str) or not label:
+            raise VerbkernError(f"a node's label must be a non-empty string, not {label!r}")
+        below = list(children)
+        self._set(
+            [label, *chain.from_iterable(child.labels for child in below)],
+            [len(below), *chain.from_iterable(child.arities for child in below)],
+        )
+
+    def _set(self, labels: Sequence[str], arities: Sequence[int]) -> None:
+        if len(labels) > MAX_NODES:
+            raise VerbkernError(f"a tree has more than the limit of {MAX_NODES:,} nodes")
+        if len(labels) > MAX_CHILDREN and max(arities) > MAX_CHILDREN:
+            raise VerbkernError(f"a node has more than the limit of {MAX_CHILDREN:,} children")
+        self.labels, self.arities = tuple(labels), tuple(arities)
+
+    @classmethod
+    def from_preorder(cls, labels: Sequence[str], arities: Sequence[int]) -> Tree:
+        """Build a tree from each node's label and number of children, parents first."""
+        tree = cls.__new__(cls)
+        tree._set(labels, arities)
+        return tree
+
+    @classmethod
+    def from_string(cls, text: str) -> Tree:
+        """Parse one tree: `(a(b)(c(d)))`, or Penn style, `(NP (DT the) (NN dog))`."""
+        parser = BracketParser()
+        trees = list(parser.feed(text))
+        parser.finish()
+        if len(trees) != 1:
+            raise VerbkernError(f"expected one bracketed tree, but found {len(trees)}")
+        return trees[0]
+
+    @property
+    def label(self) -> str:
+        return self.labels[0]
+
+    @property
+    def size(self) -> int:
+        """The number of nodes."""
+        return len(self.labels)
+
+    @property
+    def children(self) -> list[Tree]:
+        return [self.subtree(node) for node in self.child_lists()[0]]
+
+    def subtree(self, node: int) -> Tree:
+        """Return the tree under the node with this preorder number."""
+        stop, missing = node, 1
+        while missing:
+            missing += self.arities[stop] - 1
+            stop += 1
+        return Tree.from_preorder(self.labels[node:stop], self.arities[node:stop])
+
+    def child_lists(self) -> list[list[int]]:
+        """Return the preorder numbers of each node's children."""
+        children: list[list[int]] = [[] for _ in self.arities]
+        waiting: list[int] = []
+        for node, arity in enumerate(self.arities):
+            if waiting:
+                children[waiting.pop()].append(node)
+            waiting += [node] * arity
+        return children
+
+    def __str__(self) -> str:
+        parts: list[str] = []
+        missing: list[int] = []
+        for label, arity in zip(self.labels, self.arities, strict=True):
+            parts.append("(" + _NEEDS_ESCAPE.sub(lambda found: f"\\u{ord(found[0]):04x}", label))
+            missing.append(arity)
+            while missing and not missing[-1]:
+                parts.append(")")
+                missing.pop()
+                if missing:
+                    missing[-1] -= 1
+        return "".join(parts)
+
+    def __repr__(self) -> str:
+        return f"Tree.from_string({str(self)!r})"
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Tree):
+            return NotImplemented
+        return self.labels == other.labels and self.arities == other.arities
+
+    def __hash__(self) -> int:
+        return hash((self.labels, self.arities))
+
+
+class _Labels(dict[str, str]):
+    """Tokens to labels. A corpus repeats its labels, so each is decoded and stored once."""
+
+    def __missing__(self, token: str) -> str:
+        label = _ESCAPE.sub(lambda found: chr(int(found[1], 16)), token.lstrip("(").lstrip())
+        self[token] = label = sys.intern(label)
+        return label
+
+
+class BracketParser:
+    """Reads trees from text that arrives a line at a time."""
+
+    def __init__(self) -> None:
+        self._known = _Labels()
+        self._labels: list[str] = []
+        self._arities: list[int] = []
+        self._open: list[int] = []
+
+    @property
+    def inside_tree(self) -> bool:
+        return bool(self._open)
+
+    def feed(self, text: str) -> Iterator[Tree]:
+        """Yield the trees that `text` completes."""
+        known, labels, arities, unclosed = self._known, self._labels, self._arities, self._open
+        for token in _TOKEN.findall(text):
+            if token == ")":
+                if not unclosed:
+                    raise VerbkernError("unbalanced brackets: a ')' closes nothing")
+                unclosed.pop()
+                if not unclosed:
+                    yield self._take_tree()
+                continue
+            if unclosed:
+                arities[unclosed[-1]] += 1
+            if token[0] == "(":
+                unclosed.append(len(labels))
+            elif not unclosed:
+                raise VerbkernError(f"{token[:40]!r} stands outside the brackets of any tree")
+            labels.append(known[token])
+            arities.append(0)
+
+    def finish(self) -> None:
+        if self._open:
+            raise VerbkernError(f"unbalanced brackets: the tree lacks {len(self._open)} ')'")
+
+    def _take_tree(self) -> Tree:
+        labels, arities = self._labels, self._arities
+        # The Penn Treebank wraps each sentence in a bracket with no label.
+        if not labels[0] and arities[0] == 1:
+            del labels[0], arities[0]
+        if "" in labels:
+            raise VerbkernError("a '(' has no label after it")
+        tree = Tree.from_preorder(labels, arities)
+        labels.clear()
+        arities.clear()
+        return tree
