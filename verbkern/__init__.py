@@ -1,25 +1,7 @@
 """Fast tree kernels, and verb classification for VerbNet and FrameNet."""
 
-from __future__ import annotations
+import lazy_loader
 
-from importlib import import_module
-from typing import Any
-
-# Names load on first use, so that importing verbkern loads neither Numba nor scikit-learn.
-_HOMES = {
-    "Tree": "syntax.tree",
-    "TreeKernel": "kernels.tree_kernel",
-    "load_vectors": "lexical.vector_files",
-    "read_trees": "formats.trees",
-}
-__all__ = list(_HOMES)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'verbkern' has no attribute {name!r}")
-    return getattr(import_module(f"verbkern.{_HOMES[name]}"), name)
-
-
-def __dir__() -> list[str]:
-    return __all__
+# The public names are listed in __init__.pyi, for editors too. Each loads on first use, so that
+# importing verbkern loads neither Numba nor scikit-learn.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -2,28 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from verbkern.errors import VerbkernError, file_error
-from verbkern.formats.files import PathLike, read_text
+from verbkern.formats.files import PathLike
 from verbkern.syntax.tree import BracketParser, Tree
 
 
-def iter_bracketed(path: PathLike) -> Iterator[Tree]:
-    parser, first_line, found = BracketParser(), 0, False
-    with read_text(path) as lines:
-        for number, line in enumerate(lines, 1):
-            if not parser.inside_tree:
+def parse_brackets(lines: Iterable[str], path: PathLike) -> Iterator[Tree]:
+    parser, first_line = BracketParser(), 0
+    for number, line in enumerate(lines, 1):
+        if not parser.inside_tree:
+            first_line = number
+        try:
+            for tree in parser.feed(line):
                 first_line = number
-            try:
-                for tree in parser.feed(line):
-                    found, first_line = True, number
-                    yield tree
-            except VerbkernError as error:
-                raise file_error(path, number, error) from None
+                yield tree
+        except VerbkernError as error:
+            start = f" (the tree starts on line {first_line})" if first_line < number else ""
+            raise file_error(path, number, f"{error}{start}") from None
     try:
         parser.finish()
     except VerbkernError as error:
         raise file_error(path, first_line, error) from None
-    if not found:
-        raise file_error(path, None, "the file is empty")

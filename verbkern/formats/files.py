@@ -10,6 +10,7 @@ import shutil
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import IO, cast
 
@@ -23,21 +24,35 @@ def _is_gzipped(path: PathLike) -> bool:
 
 
 @contextmanager
-def read_bytes(path: PathLike) -> Iterator[IO[bytes]]:
+def read_bytes(path: PathLike) -> Iterator[io.BufferedReader]:
     try:
         with (gzip.open if _is_gzipped(path) else open)(path, "rb") as file:
-            yield cast(IO[bytes], file)
+            yield cast(io.BufferedReader, file)
     except (EOFError, gzip.BadGzipFile, zlib.error) as error:
         raise file_error(path, None, f"damaged, or not a gzip file ({error})") from None
+    except UnicodeDecodeError:
+        raise file_error(path, None, "not UTF-8 text; save it as UTF-8") from None
+
+
+def as_text(file: io.BufferedReader) -> IO[str]:
+    return io.TextIOWrapper(file, encoding="utf-8-sig")
 
 
 @contextmanager
 def read_text(path: PathLike) -> Iterator[IO[str]]:
-    try:
-        with read_bytes(path) as file:
-            yield io.TextIOWrapper(file, encoding="utf-8-sig")
-    except UnicodeDecodeError:
-        raise file_error(path, None, "not UTF-8 text; save it as UTF-8") from None
+    with read_bytes(path) as file, as_text(file) as text:
+        yield text
+
+
+@contextmanager
+def peek_text(path: PathLike) -> Iterator[tuple[str, Iterator[str]]]:
+    """Yield a file's first line with any text, and all its lines. A pipe cannot be read twice."""
+    with read_text(path) as lines:
+        for blank, line in enumerate(lines):
+            if not line.isspace():
+                yield line.strip(), chain(["\n"] * blank, [line], lines)
+                return
+    raise file_error(path, None, "the file is empty")
 
 
 @contextmanager

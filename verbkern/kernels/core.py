@@ -56,7 +56,10 @@ def fill_tiles(
         if number >= len(tile_start) - 1:
             return finite
         first, stop = tile_start[number], tile_start[number + 1]
-        tile, strips = plan_tile(columns, first, stop, len(rows.group_size)), lane_rows_for(stop - first)
+        tile, strips = (
+            plan_tile(columns, first, stop, len(rows.group_size)),
+            lane_rows_for(stop - first),
+        )
         scratch = _lay_out(rule, rows, words, tile, height, strips, arena)
         # The row of the tile's first tree; negative when the tile lies left of the diagonal.
         diagonal = target.first_column + first - target.first_row if target.symmetric else -1
@@ -82,7 +85,9 @@ def _lay_out(
         bundles = words.bundle_start[group + 1] - words.bundle_start[group]
         similarities = bundles * LANES * lane_rows_for(count)
         similarity_start[group + 1] = similarity_start[group] + similarities
-        deltas += rows.group_children[group] * lane_rows_for(start[2 * group + 1] - start[2 * group])
+        deltas += rows.group_children[group] * lane_rows_for(
+            start[2 * group + 1] - start[2 * group]
+        )
         entries = lists.entry_start[group + 1] - lists.entry_start[group]
         matches = max(matches, rows.group_arity[group] * entries)
         widest = max(widest, rows.group_arity[group])
@@ -142,10 +147,9 @@ def _write_tile(target: Target, first: int, width: int, diagonal: int, scratch: 
             _copy(turned.reshape(-1)[lane * parts * LANES :], out, height - first_row)
 
     store(turned, 0, spoiled)
-    for lane in range(LANES):
-        if turned[0, lane] != 0:
-            return False
-    return True
+    for lane in range(1, LANES):
+        turned[0, 0] += turned[0, lane]
+    return turned[0, 0] == 0
 
 
 @hot

@@ -20,7 +20,9 @@ from verbkern.kernels.rows import RowBlock, plan_rows
 from verbkern.kernels.threads import run_block
 from verbkern.syntax.forest import starts
 
-_OVERFLOW = "the kernel's values overflow float64 on these trees; lower lambda, mu or the leaf weight"
+_OVERFLOW = (
+    "the kernel's values overflow float64 on these trees; lower lambda, mu or the leaf weight"
+)
 # Self-kernels outside this range leave float32 too little room.
 _FLOAT32_RANGE = (1e-25, 1e30)
 
@@ -142,7 +144,9 @@ class Engine(NamedTuple):
                     scales = row_scale[top : top + height], column_scale[left:]
                     target = Target(out, top, left, *scales, symmetric)
                     nodes = columns.flat.nodes.between(left, stop)
-                    for done, finite in self._fill_block(block, nodes, columns.flat.vectors, target):
+                    for done, finite in self._fill_block(
+                        block, nodes, columns.flat.vectors, target
+                    ):
                         if not finite:
                             return False
                         advance(done * height * (2 if symmetric and left < top else 1))

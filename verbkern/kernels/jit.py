@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import zlib
 from collections.abc import Callable
 from functools import cache
@@ -9,10 +10,29 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _COMMON = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+class _CompileNotice(event.Listener):
+    """Explains the pause of a first run. Numba sends no event for code that it finds cached."""
+
+    def __init__(self) -> None:
+        self._given = False
+
+    def on_start(self, started: event.Event) -> None:
+        if not self._given and started.data["dispatcher"].__module__.startswith("verbkern."):
+            self._given = True
+            logging.getLogger("verbkern").warning("Compiling the kernels; later runs skip this.")
+
+    def on_end(self, ended: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())
 
 
 @cache

@@ -55,7 +55,9 @@ def self_kernels(
                         matches[i * other + j] = deltas[a * (a + 1) // 2 + b] if nests else 0
                 steps = Steps(in_order[:other], in_order[:other], other)
                 walk(rule, arity, steps, matches, state, values)
-                sigma = _cosine(vectors, nodes.word[shared.example[u]], nodes.word[shared.example[v]])
+                sigma = _cosine(
+                    vectors, nodes.word[shared.example[u]], nodes.word[shared.example[v]]
+                )
                 delta = values[other] * sigma if sigma >= rule.threshold else 0.0
                 deltas[u * (u + 1) // 2 + v] = delta
                 if arity or rule.leaves_count:

@@ -59,7 +59,10 @@ def select_similarities(
             word = (bundle - words.bundle_start[group]) * LANES + lane
             scratch.lane_rows[lane] = scratch.similarity_start[group] + word * width
         for part in range(width):
-            columns, source = tile.subtrees.word[first + part * LANES :], cosines.table_start[bundle]
+            columns, source = (
+                tile.subtrees.word[first + part * LANES :],
+                cosines.table_start[bundle],
+            )
             transpose(cosines.table, columns, source, scratch.similarities, scratch.lane_rows, part)
 
 
@@ -137,13 +140,17 @@ def _apply_similarity(rows: Rows, tile: Tile, group: int, lanes: int, scratch: S
     for lane in range(LANES):
         scratch.lane_rows[lane] = first + rows.word[scratch.panel[min(lane, lanes - 1)]] * width
     for part in range(width):
-        transpose(scratch.similarities, scratch.lane_rows, part, out, scratch.in_order, part * LANES)
+        transpose(
+            scratch.similarities, scratch.lane_rows, part, out, scratch.in_order, part * LANES
+        )
     for rank in range(count):
         store(out, rank, load(out, rank) * load(scratch.values, last_step[rank]))
 
 
 @hot
-def _keep_deltas(rows: Rows, tile: Tile, group: int, lanes: int, free: int, scratch: Scratch) -> int:
+def _keep_deltas(
+    rows: Rows, tile: Tile, group: int, lanes: int, free: int, scratch: Scratch
+) -> int:
     """Store the Δ values that parents will ask for, and return the next free row."""
     width = lane_rows_for(tile.subtrees.start[2 * group + 1] - tile.subtrees.start[2 * group])
     first_free = free

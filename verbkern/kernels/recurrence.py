@@ -15,7 +15,7 @@ from verbkern.kernels.lanes import fill, load, store
 
 
 class Rule(NamedTuple):
-    """A kernel's constants. Two inner nodes have Δ = σ · scale · (a sum or product over children)."""
+    """A kernel's constants. For inner nodes, Δ = σ · scale · (a sum or product over children)."""
 
     multiplies: bool  # a product over aligned children, not a sum over subsequences
     scale: float

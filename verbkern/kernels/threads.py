@@ -32,15 +32,17 @@ def thread_count(n_jobs: int | None) -> int:
 
 def run_block(*arguments: Any, arenas: np.ndarray) -> bool:
     """Do what `_in_parallel` does, with a thread for each arena or else on this one alone."""
+    rule, rows, words, cosines, columns, tile_start, target, counters = arguments
     # Numba's workqueue layer aborts when two threads enter it, so the second one works alone.
     if len(arenas) > 1 and _pool_in_use.acquire(blocking=False):
         try:
             finite = np.ones(len(arenas), np.bool_)
-            _in_parallel(*arguments, arenas, finite)
+            _in_parallel(
+                rule, rows, words, cosines, columns, tile_start, target, counters, arenas, finite
+            )
             return bool(finite.all())
         finally:
             _pool_in_use.release()
-    rule, rows, words, cosines, columns, tile_start, target, counters = arguments
     fill_cosines(words, cosines, rule.threshold, counters[0])
     return fill_tiles(
         rule, rows, words, cosines, columns, tile_start, target, arenas[0], counters[1]

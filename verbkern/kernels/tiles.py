@@ -15,7 +15,9 @@ from verbkern.kernels.sharing import Shared, share_subtrees, sort_by_key
 class Subtrees(NamedTuple):
     """A tile's distinct subtrees by group. Those that are children come first in each."""
 
-    start: np.ndarray  # group g is start[2g] to start[2g + 2], and its children end at start[2g + 1]
+    start: (
+        np.ndarray
+    )  # group g is start[2g] to start[2g + 2], and its children end at start[2g + 1]
     order: np.ndarray  # their numbers in `Shared`
     place: np.ndarray  # the inverse of `order`
     group: np.ndarray

@@ -99,7 +99,7 @@ class TreeKernel(TransformerMixin, BaseEstimator):
     def fit_transform(self, X: Trees, y: object = None) -> np.ndarray:
         return self.fit(X).fitted_.gram(self.n_jobs)
 
-    def index(self, X: Trees) -> IndexedTrees:
+    def index(self, X: Trees, check_coverage: bool = True) -> IndexedTrees:
         """Flatten trees once, to compare any parts of them with each other or with other trees."""
         rule, forest = self.rule(), self.forest(X)
         if self.kind != "sptk":
@@ -107,7 +107,8 @@ class TreeKernel(TransformerMixin, BaseEstimator):
         if not isinstance(self.vectors, WordVectors):
             raise VerbkernError("sptk needs word vectors: vectors=load_vectors(FILE), or --vectors")
         indexed = IndexedTrees.of(forest, rule, self.vectors, self.normalize)
-        _warn_of_low_coverage(forest, indexed)
+        if check_coverage:
+            _warn_of_low_coverage(forest, indexed)
         return indexed
 
     def forest(self, X: Trees) -> Forest:

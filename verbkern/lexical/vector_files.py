@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
+from typing import IO
 
 import numpy as np
 
 from verbkern import progress
 from verbkern.errors import VerbkernError, file_error
-from verbkern.formats.files import PathLike, read_bytes, read_text, write_text
+from verbkern.formats.files import PathLike, as_text, read_bytes, write_text
 from verbkern.lexical.vectors import WordVectors
 
 _HEADER = re.compile(r"\s*(\d{1,12})\s+(\d{1,12})\s*")
@@ -23,14 +24,15 @@ _BATCH_LINES = 2_000
 def load_vectors(path: PathLike) -> WordVectors:
     """Read word vectors in word2vec text or binary, GloVe or fastText `.vec` form."""
     with read_bytes(path) as file:
-        first_line, sample = file.readline(100), file.read(4096)
-    if first_line.startswith(_FASTTEXT_MODEL):
-        raise file_error(path, None, "this is a fastText model; give its .vec file instead")
-    header = _HEADER.fullmatch(first_line.decode("latin-1"))
-    if header and _CONTROL_BYTES.search(sample):
-        words, matrix = _read_binary(path, int(header[1]), int(header[2]))
-    else:
-        words, matrix = _read_text(path)
+        first_line, _, sample = file.peek(4096).partition(b"\n")
+        if first_line.startswith(_FASTTEXT_MODEL):
+            raise file_error(path, None, "this is a fastText model; give its .vec file instead")
+        header = _HEADER.fullmatch(first_line.decode("latin-1"))
+        if header and _CONTROL_BYTES.search(sample):
+            words, matrix = _read_binary(path, file, int(header[1]), int(header[2]))
+        else:
+            with as_text(file) as text:
+                words, matrix = _read_text(path, text)
     try:
         return WordVectors(words, matrix)
     except VerbkernError as error:
@@ -47,31 +49,32 @@ def save_vectors(vectors: WordVectors, path: PathLike) -> None:
             out.write(word + numbers % tuple(row.tolist()))
 
 
-def _read_binary(path: PathLike, count: int, dimensions: int) -> tuple[list[str], np.ndarray]:
+def _read_binary(
+    path: PathLike, file: IO[bytes], count: int, dimensions: int
+) -> tuple[list[str], np.ndarray]:
     words: list[str] = []
     numbers, pending, start, size = bytearray(), b"", 0, 4 * dimensions
-    with read_bytes(path) as file:
-        file.readline()
-        while len(words) < count:
-            space = pending.find(b" ", start)
-            if space < 0 or space + size >= len(pending):
-                if not (more := file.read(max(2**20, len(pending) - start))):
-                    raise file_error(path, None, f"it ends after {len(words)} of {count} vectors")
-                pending, start = pending[start:] + more, 0
-                continue
-            # word2vec cuts long words at a fixed byte, even inside a character.
-            words.append(pending[start:space].lstrip(b"\n").decode(errors="replace"))
-            start = space + 1 + size
-            numbers += pending[space + 1 : start]
-        if not count or (pending[start:] + file.read(16)).strip():
-            raise file_error(path, 1, f"the header's {count} vectors are not the whole file")
+    file.readline()
+    while len(words) < count:
+        space = pending.find(b" ", start)
+        if space < 0 or space + size >= len(pending):
+            if not (more := file.read(max(2**20, len(pending) - start))):
+                raise file_error(path, None, f"the file ends after {len(words)} of {count} vectors")
+            pending, start = pending[start:] + more, 0
+            continue
+        # word2vec cuts long words at a fixed byte, even inside a character.
+        words.append(pending[start:space].lstrip(b"\n").decode(errors="replace"))
+        start = space + 1 + size
+        numbers += pending[space + 1 : start]
+    if not count or (pending[start:] + file.read(16)).strip():
+        raise file_error(path, 1, f"the header's {count} vectors are not the whole file")
     return words, np.frombuffer(numbers, "<f4").reshape(count, dimensions)
 
 
-def _read_text(path: PathLike) -> tuple[list[str], np.ndarray]:
+def _read_text(path: PathLike, file: IO[str]) -> tuple[list[str], np.ndarray]:
     words: list[str] = []
     numbers = bytearray()  # grows in place, where a list of batches would need joining
-    with read_text(path) as file, progress.task("Reading vectors") as advance:
+    with progress.task("Reading vectors") as advance:
         lines: Iterator[tuple[int, str]] = (
             (number, line) for number, line in enumerate(file, 1) if not line.isspace()
         )

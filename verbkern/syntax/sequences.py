@@ -21,7 +21,9 @@ def flat_tree(words: list[str]) -> Tree:
 def _words(tree: Tree) -> list[str]:
     """Return a tree's lexical nodes or, if it has none, its leaves."""
     words = list(filter(_is_lexical, tree.labels))
-    return words or [word for word, below in zip(tree.labels, tree.arities, strict=True) if not below]
+    return words or [
+        word for word, below in zip(tree.labels, tree.arities, strict=True) if not below
+    ]
 
 
 def word_sequence(tree: Tree) -> Tree:

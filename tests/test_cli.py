@@ -1,0 +1,72 @@
+import json
+import re
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import verbkern as vk
+from tests.examples import DOGS_BARK, conllu
+from verbkern import sample
+
+
+def test_demo(run):
+    printed = run("demo")
+    assert "model-labelled" in printed and "[ordered]" in printed
+
+
+def test_fit_and_evaluate_equal_the_python_defaults(run, tmp_path, model, held_out):
+    run("fit", sample.TRAIN, "--label", "VerbNet", "-o", tmp_path / "m.vk")
+    assert vk.load_model(tmp_path / "m.vk").classify(held_out[0]) == model.classify(held_out[0])
+    result = json.loads(run("evaluate", tmp_path / "m.vk", sample.TEST, "--json"))
+    assert (result["instances"], result["accuracy"]) == (len(held_out[0]), model.score(*held_out))
+    table = run("evaluate", tmp_path / "m.vk", sample.TEST)
+    assert f"{result['baseline_accuracy']:.2%}" in table and "58.3" in table
+
+
+def test_predict_changes_only_the_labels(run, write, model_file, model, held_out):
+    blank = re.sub(r"VerbNet=[\d.]+", "VerbNet=_", sample.TEST.read_text())
+    answers = iter(model.predict(held_out[0]))
+    expected = re.sub("VerbNet=_", lambda _: f"VerbNet={next(answers)}", blank)
+    assert run("predict", model_file, write(blank)) == expected
+
+
+def test_predict_finds_verbs_and_says_when_it_knows_none(run, write, model_file):
+    printed = run("predict", model_file, write(DOGS_BARK))
+    assert printed == DOGS_BARK.replace("Noise", "Noise|VerbNet=none|VerbNetBasis=unknown-verb")
+
+
+def test_lsa_and_gram(run, tmp_path, train, held_out):
+    vectors, out = tmp_path / "lsa.txt.gz", tmp_path / "K"
+    run("lsa", sample.TRAIN, sample.TEST, "-o", vectors, "--dimensions", 20)
+    options = "--label", "VerbNet", "--tree", "grct", "--vectors", vectors, "--lambda", 0.7
+    run("gram", sample.TEST, sample.TRAIN, "-o", out, *options, "--no-normalize")
+    kernel = vk.TreeKernel("sptk", lam=0.7, vectors=vk.load_vectors(vectors), normalize=False)
+    expected = kernel(vk.build_trees(held_out[0], "grct"), vk.build_trees(train[0], "grct"))
+    np.testing.assert_array_equal(np.load(out), expected)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [("", "empty"), (conllu("a a X X 2 dep"), "line 1: HEAD"), (DOGS_BARK, "label key 'Key'")],
+)
+@pytest.mark.parametrize("command", ["fit", "gram"])
+def test_bad_input_leaves_no_output(fail, write, command, content, cause):
+    path = write(content)
+    message = fail(command, path, "--label", "Key", "-o", path.with_name("out"))
+    assert str(path) in message and cause in message
+    assert list(path.parent.iterdir()) == [path]
+
+
+def test_paths_are_checked_first(fail, write, tmp_path):
+    path = write("(a)")
+    assert "would replace an input" in fail("gram", path, "-o", path)
+    assert "no folder" in fail("gram", path, "-o", tmp_path / "absent" / "K.npy")
+    assert "absent: No such file" in fail("gram", tmp_path / "absent", "-o", tmp_path / "K.npy")
+
+
+def test_help_loads_nothing_heavy():
+    command = [sys.executable, "-X", "importtime", "-m", "verbkern", "--help"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert "gram" in done.stdout and not re.search("numba|sklearn|numpy", done.stderr)

@@ -1,0 +1,88 @@
+import io
+import json
+import pickle
+import random
+import zipfile
+
+import numpy as np
+import pytest
+
+import verbkern as vk
+
+
+def test_round_trip_and_repeatability(model, model_file, train, held_out, tmp_path):
+    assert vk.load_model(model_file).classify(held_out[0]) == model.classify(held_out[0])
+    vk.VerbClassifier().fit(*train).save(tmp_path / "again.vk")
+    assert (tmp_path / "again.vk").read_bytes() == model_file.read_bytes()
+
+
+@pytest.mark.parametrize("content", [b"", b"text", pickle.dumps([1]), b"PK\x05\x06" + bytes(18)])
+def test_foreign_files(write, content):
+    with pytest.raises(vk.VerbkernError, match="not a verbkern model"):
+        vk.load_model(write(content))
+
+
+def test_a_damaged_file_never_predicts_differently(model, model_file, held_out, write):
+    whole, rng, queries = model_file.read_bytes(), random.Random(0), held_out[0][:5]
+    for _ in range(20):
+        with pytest.raises(vk.VerbkernError, match="damaged"):
+            vk.load_model(write(whole[: rng.randrange(50, len(whole))]))
+    for place in [*rng.sample(range(len(whole)), 50), *range(len(whole) - 500, len(whole), 2)]:
+        damaged = bytearray(whole)
+        damaged[place] ^= 1 << rng.randrange(8)
+        try:
+            loaded = vk.load_model(write(bytes(damaged)))
+        except vk.VerbkernError:
+            continue
+        assert loaded.classify(queries) == model.classify(queries)
+
+
+def rewritten(model_file, path, member, change):
+    with zipfile.ZipFile(model_file) as old, zipfile.ZipFile(path, "w") as new:
+        for name in old.namelist():
+            content = old.read(name)
+            if name == member == "model.json":
+                content = json.dumps(json.loads(content) | change)
+            elif name == member:
+                buffer = io.BytesIO()
+                np.save(buffer, change(np.load(io.BytesIO(content))))
+                content = buffer.getvalue()
+            new.writestr(name, content)
+    return path
+
+
+@pytest.mark.parametrize(
+    ("member", "change"),
+    [
+        ("label.npy", lambda array: array + 10**6),
+        ("arity.npy", lambda array: np.roll(array, 1)),
+        ("tree_start.npy", lambda array: array[:-1]),
+        ("support.npy", lambda array: array - 1),
+        ("support.npy", lambda array: array.astype(object)),
+        ("weights.npy", lambda array: array * np.nan),
+        ("vectors.npy", lambda array: array[1:]),
+        ("model.json", {"biases": {}}),
+        ("model.json", {"kernel": {"lam": 7}}),
+        ("model.json", {"candidates": {"order": 3}}),
+    ],
+)
+def test_inconsistent_contents_are_refused(model_file, tmp_path, member, change):
+    with pytest.raises(vk.VerbkernError, match="damaged"):
+        vk.load_model(rewritten(model_file, tmp_path / "bad.vk", member, change))
+
+
+def test_a_newer_format_is_refused_by_name(model_file, tmp_path):
+    with pytest.raises(vk.VerbkernError, match=r"format version 99.*upgrade"):
+        vk.load_model(rewritten(model_file, tmp_path / "new.vk", "model.json", {"version": 99}))
+
+
+def test_a_failed_write_keeps_the_old_file(model, write, monkeypatch):
+    path = write("old")
+
+    def disk_full(*_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(np.lib.format, "write_array", disk_full)
+    with pytest.raises(OSError, match=r"input\.txt"):
+        model.save(path)
+    assert path.read_text() == "old" and list(path.parent.iterdir()) == [path]

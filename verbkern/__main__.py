@@ -1,0 +1,3 @@
+from verbkern.cli import main
+
+main()

@@ -1,0 +1,45 @@
+"""The `verbkern` command. Commands import what they need when they run, so `--help` is quick."""
+
+from __future__ import annotations
+
+import sys
+import warnings
+
+import typer
+
+from verbkern import progress
+from verbkern.cli import classifier, demo, kernels
+from verbkern.cli.terminal import progress_bars, say
+from verbkern.errors import VerbkernError
+
+app = typer.Typer(
+    help="Fast tree kernels, and verb classification for VerbNet and FrameNet.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (
+    demo.demo,
+    kernels.gram,
+    classifier.fit,
+    classifier.predict,
+    classifier.evaluate,
+    kernels.lsa,
+):
+    app.command()(command)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run a command. What the user can put right is reported in a line, with no traceback."""
+    try:
+        with warnings.catch_warnings(), progress.listening(progress_bars()):
+            warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
+            app(arguments, prog_name="verbkern")
+    except VerbkernError as error:
+        sys.exit(f"error: {error}")
+    except OSError as error:
+        where = f"{error.filename}: " if error.filename else ""
+        sys.exit(f"error: {where}{error.strerror or error}")
+    except MemoryError as error:
+        sys.exit(f"error: out of memory. {error}")

@@ -1,0 +1,36 @@
+"""`demo`."""
+
+import verbkern as vk
+from verbkern import sample
+from verbkern.cli.classifier import print_accuracy
+
+
+def demo() -> None:
+    """Train and test a classifier on the bundled sample, explaining each step."""
+    train, train_labels = vk.read_instances(sample.TRAIN, sample.LABEL)
+    test, test_labels = vk.read_instances(sample.TEST, sample.LABEL)
+    verbs = ", ".join(sorted({instance.lemma for instance in train}))
+    print(
+        f"1. The sample has {len(train) + len(test)} parsed sentences, model-labelled with "
+        f"{len(set(train_labels))} VerbNet classes of\n   {verbs}.\n\n"
+        "2. Each verb becomes a tree of the words around it:\n"
+        f"   {train[0]}\n   {vk.build_trees(train[:1], 'loct')[0]}\n\n"
+        f"3. From {len(train)} of the sentences, verbkern learns word vectors, and for each class"
+        "\n   an SVM that compares such trees with the smoothed partial tree kernel.\n",
+        flush=True,
+    )
+    model = vk.VerbClassifier().fit(train, train_labels)
+
+    print("4. Here are held-out uses of 'order', which is 58.3 (command) or 13.5.1 (obtain):")
+    for instance, gold, answer in zip(test, test_labels, model.predict(test), strict=True):
+        if instance.lemma == "order":
+            print(f"   {answer:7} {'right' if answer == gold else 'wrong'}  {instance}")
+
+    print("\n5. All held-out sentences, beside always choosing a verb's most frequent class:")
+    print_accuracy(vk.evaluate(model, test, test_labels))
+    print(
+        "The sample is small, easy and model-labelled, so this is no evidence of real accuracy.\n\n"
+        "The same steps as commands, which take your own CoNLL-U files too:\n"
+        f'   verbkern fit "{sample.TRAIN}" --label {sample.LABEL} -o demo.vk\n'
+        f'   verbkern evaluate demo.vk "{sample.TEST}"'
+    )

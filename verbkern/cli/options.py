@@ -1,0 +1,123 @@
+"""Options that several commands share."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, is_dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+import verbkern as vk
+from verbkern.learning import defaults
+
+ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A model that `fit` wrote.")]
+Output = Annotated[Path, Option("--output", "-o", help="The file to write.")]
+OptionalOutput = Annotated[
+    Path | None, Option("--output", "-o", help="The file to write, instead of standard output.")
+]
+Label = Annotated[str, Option(metavar="KEY", help="The MISC key that marks and labels targets.")]
+ModelLabel = Annotated[
+    str | None, Option(metavar="KEY", help="The MISC key, if not the one the model was fitted on.")
+]
+Json = Annotated[bool, Option("--json", help="Print JSON.")]
+Jobs = Annotated[int, Option(help="Threads; -1 for all cores.")]
+Seed = Annotated[int, Option(min=0, max=2**32 - 1, help="Seeds the random choices.")]
+Mu = Annotated[float, Option(help="μ: the decay for each node of a fragment.")]
+LeafWeight = Annotated[float, Option(help="Multiplies the similarity of two leaves.")]
+
+
+@dataclass(frozen=True)
+class KernelOptions:
+    kernel: Annotated[
+        str | None,
+        Option(help="st, sst, ptk, sptk, sk or bow.  [default: sptk with --vectors, else ptk]"),
+    ] = None
+    tree: Annotated[str, Option(help="The tree built from CoNLL-U: lct, grct, loct or ct.")] = "lct"
+    vectors: Annotated[Path | None, Option(help="Word vectors for sptk.")] = None
+    lam: Annotated[float, Option("--lambda", help="λ: the decay for gaps, or productions.")] = 0.4
+    mu: Mu = 0.4
+    leaf_weight: LeafWeight = 1.0
+    threshold: Annotated[float | None, Option(help="Cosines under this count as 0.")] = None
+    normalize: Annotated[bool, Option(help="Scale the kernel so that K(x, x) = 1.")] = True
+    count_leaves: Annotated[
+        bool, Option("--count-leaves", help="In sst, count equal leaves too, as KeLP does.")
+    ] = False
+    printed_form: Annotated[
+        bool, Option("--printed-form", help="Compute Equation 2 as the paper prints it.")
+    ] = False
+    prune: Annotated[bool, Option(help="Keep only the part of the tree near the target.")] = True
+    depth: Annotated[int, Option(help="Levels kept under the target.")] = 2
+    ancestors: Annotated[int, Option(help="Levels kept above the target.")] = 1
+    jobs: Jobs = -1
+
+    def pruning(self) -> dict[str, Any]:
+        return {"prune": self.prune, "depth": self.depth, "ancestors": self.ancestors}
+
+    def tree_kernel(self) -> "vk.TreeKernel":
+        kernel = vk.TreeKernel(
+            self.kernel or ("sptk" if self.vectors else "ptk"),
+            lam=self.lam,
+            mu=self.mu,
+            leaf_weight=self.leaf_weight,
+            threshold=self.threshold,
+            normalize=self.normalize,
+            n_jobs=self.jobs,
+            count_leaves=self.count_leaves,
+            printed_form=self.printed_form,
+        )
+        kernel.rule()  # refuses bad settings before anything is read
+        if self.vectors and kernel.kind == "sptk":
+            kernel.vectors = vk.load_vectors(self.vectors)
+        return kernel
+
+
+@dataclass(frozen=True)
+class ClassifierOptions(KernelOptions):
+    kernel: Annotated[str | None, Option(help="st, sst, ptk, sptk, sk or bow.")] = "sptk"
+    mu: Mu = defaults.MU
+    leaf_weight: LeafWeight = defaults.LEAF_WEIGHT
+    lexicon: Annotated[
+        Path | None, Option(help="A VerbNet or FrameNet folder, or lemma<TAB>class lines.")
+    ] = None
+    cost: Annotated[float, Option("--cost", "-C", help="The SVMs' C.")] = defaults.C
+    balanced: Annotated[bool, Option(help="Weigh positive examples by negatives/positives.")] = True
+    none_rule: Annotated[
+        str, Option(help="class: `none` has an SVM. margin: it wins if all margins are negative.")
+    ] = "class"
+
+    def classifier(self) -> "vk.VerbClassifier":
+        return vk.VerbClassifier(
+            self.tree_kernel(),
+            self.tree,
+            lexicon=vk.read_lexicon(self.lexicon) if self.lexicon else None,
+            C=self.cost,
+            balanced=self.balanced,
+            none_rule=self.none_rule,
+            **self.pruning(),
+        )
+
+
+def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Show Typer the fields of a command's dataclass parameters as options of the command."""
+    parameters: list[inspect.Parameter] = []
+    groups = {}
+    for name, parameter in inspect.signature(command, eval_str=True).parameters.items():
+        if isinstance(parameter.annotation, type) and is_dataclass(parameter.annotation):
+            fields = inspect.signature(parameter.annotation, eval_str=True).parameters
+            groups[name] = parameter.annotation, list(fields)
+            parameters += fields.values()
+        else:
+            parameters.append(parameter)
+
+    @functools.wraps(command)
+    def expanded(**given: Any) -> None:
+        for name, (group, fields) in groups.items():
+            given[name] = group(**{field: given.pop(field) for field in fields})
+        command(**given)
+
+    keywords = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in parameters]
+    vars(expanded)["__signature__"] = inspect.Signature(keywords)
+    expanded.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return expanded

@@ -1,0 +1,180 @@
+"""Reading CoNLL-U.
+
+`conllu` finds the sentences and parses ids, heads, comments and MISC. It accepts wrong column
+counts, stray ids, bad heads and cycles in silence, so those are checked here. Working a column
+at a time, and parsing each distinct value once, is several times faster than its token objects.
+"""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from operator import itemgetter
+from typing import NoReturn, TextIO, cast
+
+import conllu
+from conllu.exceptions import ParseException
+from conllu.parser import DEFAULT_FIELDS, parse_id_value, parse_int_value, parse_pair_value
+
+from verbkern import progress
+from verbkern.errors import file_error
+from verbkern.formats.files import PathLike, peek_text
+from verbkern.syntax.sentence import NO_HEAD, Sentence
+from verbkern.syntax.tags import EMPTY
+
+_REQUIRED = ("id", "form", "head", "deprel")
+_USUAL_IDS = tuple(map(str, range(1, 1000)))
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class ConlluSentence(Sentence):
+    """A sentence that keeps its own lines, so that it can be written back as it was."""
+
+    block: str = ""
+    fields: Sequence[str] = DEFAULT_FIELDS
+
+
+class _BadRow(Exception):
+    """Arguments: the row's number among the sentence's token lines, and the cause."""
+
+
+def read_sentences(path: PathLike) -> list[ConlluSentence]:
+    """Read the sentences of a CoNLL-U file."""
+    return list(iter_sentences(path))
+
+
+def iter_sentences(path: PathLike) -> Iterator[ConlluSentence]:
+    with peek_text(path) as (_, lines):
+        yield from parse_conllu(lines, path)
+
+
+def parse_conllu(lines: Iterable[str], path: PathLike) -> Iterator[ConlluSentence]:
+    fields: Sequence[str] = DEFAULT_FIELDS
+    found, held = False, ""
+    for first_line, block in progress.track(numbered_blocks(lines), "Reading sentences"):
+        block_lines = block.split("\n")
+        comments = [line for line in block_lines if line[0] == "#"]
+        metadata = dict(parse_pair_value(line[1:]) for line in comments)
+        if declared := metadata.get("global.columns"):
+            fields = tuple(declared.lower().split())
+            if missing := [name.upper() for name in _REQUIRED if name not in fields]:
+                raise file_error(path, first_line, f"global.columns lacks {', '.join(missing)}")
+        if len(comments) == len(block_lines):
+            held += block + "\n\n"
+            continue
+        try:
+            columns = word_columns([line for line in block_lines if line[0] != "#"], fields)
+        except _BadRow as bad:
+            numbers = [n for n, line in enumerate(block_lines, first_line) if line[0] != "#"]
+            raise file_error(path, numbers[bad.args[0]], bad.args[1]) from None
+        origin = f"{path}, line {first_line}"
+        yield ConlluSentence(*columns, metadata.get("constituency"), origin, held + block, fields)
+        found, held = True, ""
+    if not found:
+        raise file_error(path, None, "the file holds no sentence")
+
+
+def numbered_blocks(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
+    """Yield each run of lines between blank ones, after the number of its first line."""
+    last_filled = 0
+
+    def trimmed() -> Iterator[str]:
+        nonlocal last_filled
+        for number, line in enumerate(lines, 1):
+            # Joining files leaves byte order marks inside the result.
+            if text := line.strip(" \t\r\n\ufeff"):
+                last_filled = number
+            yield text + "\n"
+
+    for block in conllu.parse_sentences(cast(TextIO, trimmed())):
+        yield last_filled - block.count("\n"), block
+
+
+def split_columns(line: str) -> list[str]:
+    """Split at tabs or, in a line typed without any, at spaces."""
+    return line.split("\t") if "\t" in line else line.split()
+
+
+def word_columns(
+    lines: list[str], fields: Sequence[str]
+) -> tuple[
+    Sequence[str], Sequence[str], Sequence[str], Sequence[str], Sequence[int], Sequence[str],
+    Sequence[str],
+]:  # fmt: skip
+    """Check a sentence's token lines, and return the first seven fields of a `Sentence`."""
+    rows = [line.split("\t") for line in lines]
+    joined = "\t".join(lines)
+    if set(map(len, rows)) != {len(fields)} or " " in joined or "\t\t" in joined:
+        rows = [_tidy_row(number, line, len(fields)) for number, line in enumerate(lines)]
+    columns = dict(zip(fields, zip(*rows, strict=True), strict=True))
+    numbers: Sequence[int] = range(len(rows))
+    if columns["id"] != _USUAL_IDS[: len(rows)]:
+        numbers = _word_rows(columns["id"])
+        columns = dict(zip(fields, zip(*(rows[n] for n in numbers), strict=True), strict=True))
+    heads = tuple(map(_head, columns["head"]))
+    if min(heads) < NO_HEAD or max(heads) >= len(heads) or _never_rooted(heads):
+        _refuse_heads(heads, columns["head"], numbers)
+    absent = (EMPTY,) * len(heads)
+    forms, lemmas, upos, xpos, relations, misc = (
+        tuple(map(sys.intern, columns.get(name, absent)))
+        for name in ("form", "lemma", "upos", "xpos", "deprel", "misc")
+    )
+    return forms, lemmas, upos, xpos, heads, relations, misc
+
+
+def _tidy_row(number: int, line: str, width: int) -> list[str]:
+    row = split_columns(line)
+    if len(row) != width:
+        raise _BadRow(number, f"expected {width} columns divided by tabs, but found {len(row)}")
+    return [value.strip(" ") or EMPTY for value in row]
+
+
+def _word_rows(ids: Sequence[str]) -> list[int]:
+    """Return the rows that are words, and not multiword tokens or empty nodes."""
+    words: list[int] = []
+    for number, text in enumerate(ids):
+        try:
+            parsed = parse_id_value(text[:20])
+        except ParseException:
+            raise _BadRow(number, f"{text[:40]!r} is not a token ID") from None
+        if isinstance(parsed, tuple):
+            continue
+        if parsed != len(words) + 1:
+            hint = "; is a blank line missing before it?" if parsed == 1 else ""
+            raise _BadRow(number, f"expected the ID {len(words) + 1}, but found {text}{hint}")
+        words.append(number)
+    if not words:
+        raise _BadRow(0, "the sentence has no words")
+    return words
+
+
+@lru_cache(4096)
+def _head(text: str) -> int:
+    """Return a head counted from 0, or a number under NO_HEAD if there is no valid one."""
+    try:
+        head = parse_int_value(text[:20])
+    except ParseException:
+        head = None
+    return NO_HEAD - 1 if head is None else head - 1
+
+
+def _never_rooted(heads: Sequence[int]) -> Sequence[int]:
+    """Follow the heads in doubling jumps. Return the ends, unless all have reached a root."""
+    ahead = (*heads, NO_HEAD)
+    for _ in range(len(heads).bit_length() + 1):
+        ahead = itemgetter(*ahead)(ahead)
+        if ahead.count(NO_HEAD) == len(ahead):
+            return ()
+    return ahead
+
+
+def _refuse_heads(heads: Sequence[int], texts: Sequence[str], rows: Sequence[int]) -> NoReturn:
+    for row, head, text in zip(rows, heads, texts, strict=True):
+        if text == EMPTY:
+            raise _BadRow(row, "the token has no HEAD; verbkern needs parsed sentences")
+        if not NO_HEAD <= head < len(heads):
+            raise _BadRow(row, f"HEAD is {text[:40]!r}, out of the range 0 to {len(heads)}")
+    token = min(set(_never_rooted(heads)) - {NO_HEAD})
+    raise _BadRow(rows[token], f"token {token + 1} is its own ancestor: the heads form a cycle")

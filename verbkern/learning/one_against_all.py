@@ -1,0 +1,91 @@
+"""Section 5.1's scheme: one SVM for each class, trained and applied only on compatible verbs."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+from joblib import Parallel, delayed, effective_n_jobs
+
+from verbkern import progress
+from verbkern.kernels.indexed import IndexedTrees
+from verbkern.learning.inventory import NONE, Basis, Inventory
+from verbkern.learning.svm import Machine, train_machine
+
+Result = TypeVar("Result")
+NONE_RULES = ("class", "margin")
+
+# A class whose verbs never have another is always right, and one with no example never is.
+_UNOPPOSED, _UNATTESTED = 1.0, -math.inf
+
+
+class Decision(NamedTuple):
+    """The class of an instance, what that rests on, and the margin of each class considered."""
+
+    label: str
+    basis: Basis
+    margins: Mapping[str, float]
+
+
+class Problem(NamedTuple):
+    """One class against the other classes of its verbs."""
+
+    name: str
+    examples: np.ndarray
+    positive: np.ndarray
+
+
+def pose_problems(
+    inventory: Inventory, verbs: Sequence[str], labels: np.ndarray, none_rule: str
+) -> tuple[list[Problem], dict[str, Machine]]:
+    """Return the classes to train, largest first, and the machines of those that need none."""
+    problems, settled, compatible = [], {}, inventory.compatible(verbs)
+    for name in inventory.contested():
+        if name == NONE and none_rule == "margin":
+            settled[name] = Machine.constant(0.0)  # wins when all other margins are negative
+            continue
+        examples = np.array(compatible.get(name, []), np.int64)
+        positive = labels[examples] == name
+        if positive.any() and not positive.all():
+            problems.append(Problem(name, examples, positive))
+        else:
+            settled[name] = Machine.constant(_UNOPPOSED if positive.any() else _UNATTESTED)
+    return sorted(problems, key=lambda problem: -len(problem.examples)), settled
+
+
+def for_each_problem(
+    solve: Callable[[Problem], Result], problems: Sequence[Problem], n_jobs: int | None
+) -> dict[str, Result]:
+    """Solve the problems on threads. The engine and the SVM both release the GIL."""
+    results: dict[str, Result] = {}
+    threads = Parallel(effective_n_jobs(n_jobs), require="sharedmem", return_as="generator")
+    sizes = [len(problem.examples) ** 2 for problem in problems]
+    with progress.task("Training classes", sum(sizes)) as advance, progress.listening(None):
+        solved = threads(map(delayed(solve), problems))
+        for problem, size, result in zip(problems, sizes, solved, strict=True):
+            results[problem.name] = result
+            advance(size)
+    return results
+
+
+def train_classes(
+    trees: IndexedTrees, problems: Sequence[Problem], C: float, balanced: bool, n_jobs: int | None
+) -> dict[str, Machine]:
+    """Train each problem on its own Gram block. The machines' support indexes `trees`."""
+
+    def train(problem: Problem) -> Machine:
+        machine = train_machine(trees.take(problem.examples).gram(), problem.positive, C, balanced)
+        return machine._replace(support=problem.examples[machine.support])
+
+    return for_each_problem(train, problems, n_jobs)
+
+
+def decide(inventory: Inventory, verb: str, margins: Mapping[str, float]) -> Decision:
+    """Choose the largest margin. A tie goes to the class that the verb has most often."""
+    if not margins:
+        return Decision(inventory.most_frequent(verb), inventory.basis(verb), margins)
+    return Decision(
+        max(inventory.candidates(verb), key=margins.__getitem__), inventory.basis(verb), margins
+    )

@@ -1,0 +1,11 @@
+"""A small sample for the demo, the notebooks and the tests.
+
+Its sentences were written for verbkern by a language model, and are model-labelled with
+VerbNet 3.3 classes and parsed by spaCy. They are easy, so accuracy on them is no evidence.
+"""
+
+from pathlib import Path
+
+TRAIN = Path(__file__).with_name("train.conllu")
+TEST = Path(__file__).with_name("test.conllu")
+LABEL = "VerbNet"

@@ -1,0 +1,73 @@
+"""From a sentence or a target in it to the tree that a kernel compares."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from numbers import Integral
+
+from verbkern.errors import VerbkernError, check_choice
+from verbkern.syntax import dependency_trees
+from verbkern.syntax.sentence import NO_HEAD, Instance, Sentence
+from verbkern.syntax.sequences import flat_tree
+from verbkern.syntax.tree import Tree
+
+TREES = ("lct", "grct", "loct", "words")
+
+
+@dataclass(frozen=True)
+class Representation:
+    """A kind of tree, and how it is pruned around a target. The defaults are the paper's.
+
+    `depth` levels are kept under the target, and `ancestors` levels above it, each with its other
+    dependents. The tree `words` is the whole sentence under a dummy root, for SK and BOW.
+    """
+
+    tree: str = "lct"
+    prune: bool = True
+    depth: int = 2
+    ancestors: int = 1
+
+    def __post_init__(self) -> None:
+        check_choice("the tree", self.tree, TREES)
+        for name, levels in (("depth", self.depth), ("ancestors", self.ancestors)):
+            if not isinstance(levels, Integral) or levels < 0:
+                raise VerbkernError(f"{name} must be a whole number, 0 or more, not {levels!r}")
+
+    def build(self, item: Sentence | Instance) -> Tree:
+        return self.aligned(item)[0]
+
+    def aligned(self, item: Sentence | Instance) -> tuple[Tree, list[int]]:
+        """Return the tree, and each node's token, which is NO_HEAD where there is none."""
+        sentence, target = (
+            (item.sentence, item.target) if isinstance(item, Instance) else (item, None)
+        )
+        try:
+            if self.tree == "words":
+                tokens = range(len(sentence.forms))
+                words = [dependency_trees.word_label(sentence, token, target) for token in tokens]
+                return flat_tree(words), [NO_HEAD, *tokens]
+            if target is None or not self.prune:
+                kept = dependency_trees.whole(sentence)
+            else:
+                kept = dependency_trees.pruned(sentence, target, self.depth, self.ancestors)
+            return dependency_trees.dependency_tree(sentence, self.tree, kept, target)
+        except VerbkernError as error:
+            raise VerbkernError(f"{sentence.origin}: {error}") from None
+
+
+def tree_for_kernel(tree: str, kind: str) -> str:
+    """SK and BOW read the sentence's words, whichever tree was asked for."""
+    return "words" if kind in ("sk", "bow") else tree
+
+
+def build_trees(
+    items: Iterable[Sentence | Instance],
+    tree: str = "lct",
+    *,
+    prune: bool = True,
+    depth: int = 2,
+    ancestors: int = 1,
+) -> list[Tree]:
+    """Build a whole tree for each sentence, or a marked and pruned one for each instance."""
+    return list(map(Representation(tree, prune, depth, ancestors).build, items))

@@ -1,0 +1,98 @@
+"""Parsed sentences, and the target words in them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from verbkern.syntax.labels import POS_SEPARATOR
+from verbkern.syntax.tags import EMPTY, pos_letter
+
+NO_HEAD = -1
+_AUXILIARY_RELATIONS = frozenset({"aux", "auxpass", "aux:pass", "cop"})
+
+
+@lru_cache(2**16)
+def word_of(lemma: str, upos: str, xpos: str) -> str:
+    return lemma.lower() + POS_SEPARATOR + pos_letter(upos, xpos)
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Sentence:
+    """A dependency parse, as one column for each kind of annotation. Tokens count from 0."""
+
+    forms: Sequence[str]
+    lemmas: Sequence[str]
+    upos: Sequence[str]
+    xpos: Sequence[str]
+    heads: Sequence[int]  # NO_HEAD for a root
+    relations: Sequence[str]
+    misc: Sequence[str]  # as in CoNLL-U
+    constituency: str | None = None  # a bracketed tree over the same tokens
+    origin: str = "a sentence"  # where it was read, for error messages
+
+    def lemma(self, token: int) -> str:
+        """Return the lower-case lemma, or the form if there is none."""
+        lemma = self.lemmas[token]
+        return (self.forms[token] if lemma == EMPTY else lemma).lower()
+
+    def word(self, token: int) -> str:
+        """Return the token as `lemma::pos`."""
+        lemma = self.lemmas[token]
+        return word_of(
+            self.forms[token] if lemma == EMPTY else lemma, self.upos[token], self.xpos[token]
+        )
+
+    def words(self) -> list[str]:
+        if EMPTY in self.lemmas:
+            return list(map(self.word, range(len(self.forms))))
+        return list(map(word_of, self.lemmas, self.upos, self.xpos))
+
+    def tag(self, token: int) -> str:
+        return self.upos[token] if self.xpos[token] == EMPTY else self.xpos[token]
+
+    def dependents(self) -> list[list[int]]:
+        """Return each token's dependents in order. The roots come last, at index NO_HEAD."""
+        dependents: list[list[int]] = [[] for _ in range(len(self.heads) + 1)]
+        for token, head in enumerate(self.heads):
+            dependents[head].append(token)
+        return dependents
+
+    def verbs(self) -> list[int]:
+        """Return the tokens that are verbs, and not auxiliaries."""
+        # In CoNLL-2008 an auxiliary heads its verb, through the relation VC.
+        chains = {
+            head for head, name in zip(self.heads, self.relations, strict=True) if name == "VC"
+        }
+        return [
+            token
+            for token, (upos, xpos) in enumerate(zip(self.upos, self.xpos, strict=True))
+            if (upos == "VERB" or (upos == EMPTY and xpos[:1] == "V"))
+            and token not in chains
+            and self.relations[token] not in _AUXILIARY_RELATIONS
+        ]
+
+    def __repr__(self) -> str:
+        return f"<Sentence {' '.join(self.forms)!r}>"
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Instance:
+    """A target word in its sentence: what a classifier labels."""
+
+    sentence: Sentence
+    target: int
+    key: str | None = None  # the MISC key that marked it
+
+    @property
+    def lemma(self) -> str:
+        return self.sentence.lemma(self.target)
+
+    def __str__(self) -> str:
+        forms = list(self.sentence.forms)
+        forms[self.target] = f"[{forms[self.target]}]"
+        return " ".join(forms)
+
+    def __repr__(self) -> str:
+        return f"<Instance {str(self)!r}>"
