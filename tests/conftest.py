@@ -1,9 +1,12 @@
+import tarfile
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import HealthCheck, settings
 
 import verbkern as vk
+from tests.miniature import write_folder
 from verbkern import sample
 from verbkern.cli import main
 
@@ -91,3 +94,60 @@ def fail(capsys):
         return message
 
     return fail
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """Write a dictionary of files into a new folder."""
+    return lambda files: write_folder(tmp_path / f"folder{len(list(tmp_path.iterdir()))}", files)
+
+
+@pytest.fixture(scope="session")
+def parser(tmp_path_factory):
+    """The folder of a small spaCy pipeline, trained here on the bundled sample."""
+    import spacy
+
+    spacy.util.fix_random_seed(0)
+    nlp, examples = spacy.blank("en"), []
+    encoder = {
+        "@architectures": "spacy.HashEmbedCNN.v2",
+        "width": 32,
+        "depth": 2,
+        "embed_size": 500,
+    }
+    encoder |= {
+        "window_size": 1,
+        "maxout_pieces": 2,
+        "subword_features": True,
+        "pretrained_vectors": None,
+    }
+    for name in ("tagger", "parser", "trainable_lemmatizer"):
+        rarest = {"parser": "min_action_freq", "trainable_lemmatizer": "min_tree_freq"}.get(name)
+        nlp.add_pipe(name, config={"model": {"tok2vec": encoder}} | ({rarest: 1} if rarest else {}))
+    for each in vk.read_sentences(sample.TRAIN):
+        heads = [token if head < 0 else head for token, head in enumerate(each.heads)]
+        gold = {"tags": each.xpos, "lemmas": each.lemmas, "heads": heads, "deps": each.relations}
+        doc = spacy.tokens.Doc(nlp.vocab, list(each.forms))
+        examples.append(
+            spacy.training.Example.from_dict(doc, {k: list(v) for k, v in gold.items()})
+        )
+    optimizer = nlp.initialize(lambda: examples)
+    optimizer.learn_rate = 0.01
+    for _ in range(8):
+        for start in range(10):
+            nlp.update(examples[start::10], sgd=optimizer)
+    nlp.vocab.set_vector("Lunch", np.array([1.0, 2.0]))
+    nlp.vocab.set_vector("dinner", np.array([2.0, 1.0]))
+    path = tmp_path_factory.mktemp("spacy")
+    nlp.to_disk(path)
+    return str(path)
+
+
+@pytest.fixture(scope="session")
+def lexicons(data, tmp_path_factory):
+    """The real SemLink and VerbNet releases, unpacked."""
+    path = tmp_path_factory.mktemp("lexicons")
+    for archive in (data / "lexicons").iterdir():
+        with tarfile.open(archive) as packed:
+            packed.extractall(path, filter="data")
+    return path

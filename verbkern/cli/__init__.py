@@ -8,7 +8,7 @@ import warnings
 import typer
 
 from verbkern import progress
-from verbkern.cli import classifier, demo, kernels
+from verbkern.cli import classifier, corpora, demo, experiments, kernels
 from verbkern.cli.terminal import progress_bars, say
 from verbkern.errors import VerbkernError
 
@@ -25,9 +25,15 @@ for command in (
     classifier.fit,
     classifier.predict,
     classifier.evaluate,
-    kernels.lsa,
+    corpora.parse,
+    corpora.lsa,
+    experiments.cross_validate,
+    experiments.curve,
+    experiments.compare,
+    experiments.reproduce,
 ):
     app.command()(command)
+app.add_typer(corpora.importers, name="import")
 
 
 def main(arguments: list[str] | None = None) -> None:

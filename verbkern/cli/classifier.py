@@ -1,9 +1,10 @@
 """`fit`, `predict` and `evaluate`."""
 
+from dataclasses import asdict, astuple
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
 import verbkern as vk
 from verbkern.cli.options import (
@@ -14,14 +15,19 @@ from verbkern.cli.options import (
     ModelLabel,
     OptionalOutput,
     Output,
+    ParserName,
+    Seed,
     with_option_groups,
 )
-from verbkern.cli.terminal import check_output, emit, percent, print_json, print_table, say
+from verbkern.cli.terminal import check_output, emit, print_json, say
 from verbkern.errors import file_error
+from verbkern.formats.tables import percent, text_table
+from verbkern.resources import DEFAULT_PARSER
 
 if TYPE_CHECKING:
     import numpy as np
 
+    from verbkern.experiments.error_report import ErrorReport
     from verbkern.learning.evaluation import Evaluation
 
 LabelledFile = Annotated[Path, Argument(help="CoNLL-U with labelled targets.")]
@@ -39,12 +45,31 @@ def read_labelled(path: Path, label: str) -> "tuple[list[vk.Instance], np.ndarra
 
 
 @with_option_groups
-def fit(train: LabelledFile, *, output: Output, label: Label, options: ClassifierOptions) -> None:
+def fit(
+    train: LabelledFile,
+    *,
+    output: Output,
+    label: Label,
+    tune: Annotated[
+        bool, Option("--tune", help="Choose C and the leaf weight on a held-out 30%.")
+    ] = False,
+    folds: Annotated[
+        int | None, Option(help="Tune by cross-validation over this many folds.")
+    ] = None,
+    seed: Seed = 0,
+    options: ClassifierOptions,
+) -> None:
     """Train a verb classifier. Without --vectors, sptk learns LSA from the training text."""
     check_output(output, train, options.vectors, options.lexicon)
     model = options.classifier()
     instances, labels = read_labelled(train, label)
-    model.fit(instances, labels).save(output)
+    if tune or folds is not None:
+        tuning = vk.tune(model, instances, labels, folds=folds, seed=seed)
+        model, (weight, cost, accuracy) = tuning.model, tuning.best
+        say(f"Chose -C {cost:g} --leaf-weight {weight:g}: {percent(accuracy)} on held-out data.")
+    else:
+        model.fit(instances, labels)
+    model.save(output)
     say(
         f"Fitted {len(model.classes_):,} classes on {len(instances):,} instances, "
         f"with {len(model.support_.trees):,} support trees. Wrote {output}."
@@ -53,42 +78,72 @@ def fit(train: LabelledFile, *, output: Output, label: Label, options: Classifie
 
 def predict(
     model: ModelFile,
-    source: Annotated[Path, Argument(metavar="INPUT", help="CoNLL-U.")],
+    source: Annotated[Path, Argument(metavar="INPUT", help="CoNLL-U, or plain text to parse.")],
     output: OptionalOutput = None,
     label: ModelLabel = None,
+    parser: ParserName = DEFAULT_PARSER,
 ) -> None:
     """Label the marked targets or, if the input marks none, every verb."""
     check_output(output, model, source)
-    emit(vk.annotate(vk.load_model(model), vk.read_sentences(source), label), output)
+    emit(vk.annotate(vk.load_model(model), list(vk.Parser(parser).read(source)), label), output)
 
 
 def evaluate(
-    model: ModelFile, test: LabelledFile, label: ModelLabel = None, as_json: Json = False
+    model: ModelFile,
+    test: LabelledFile,
+    label: ModelLabel = None,
+    errors: Annotated[
+        bool, Option("--errors", help="Analyse the errors instead of each class.")
+    ] = False,
+    as_json: Json = False,
 ) -> None:
     """Score a model beside the most-frequent-class baseline, overall and for each class."""
     classifier = vk.load_model(model)
-    result = vk.evaluate(classifier, *read_labelled(test, label or classifier.label_key_))
+    data = read_labelled(test, label or classifier.label_key_)
+    result = vk.evaluate(classifier, *data)
+    report = vk.error_report(classifier, *data) if errors else None
     if as_json:
-        print_json(result)
+        print_json(asdict(result) | ({"error_report": report} if report else {}))
         return
-    print_table(
+    if report:
+        _print_errors(report)
+    else:
+        _print_classes(result)
+    print("\nAnswers: " + ", ".join(f"{n:,} {basis}" for basis, n in result.bases.items()) + "\n")
+    print_accuracy(result)
+
+
+def _print_errors(report: "ErrorReport") -> None:
+    confusions = [(f"{c.count:,}", c.gold, c.predicted, c.example) for c in report.confusions[:20]]
+    print(text_table(("errors", "gold", "predicted", "example"), confusions, slice(1)), end="\n\n")
+    rows = [
+        (name, f"{each.instances:,}", *map(percent, astuple(each)[1:]))
+        for name, each in (("errors", report.errors), ("right, ambiguous", report.right_answers))
+    ]
+    print(
+        text_table(("", "instances", "involve none", "proper-noun head", "at most 2 heads"), rows)
+    )
+
+
+def _print_classes(result: "Evaluation") -> None:
+    table = text_table(
         ("class", "instances", "precision", "recall", "F1"),
         (
             (row.name, f"{row.instances:,}", *map(percent, (row.precision, row.recall, row.f1)))
             for row in result.classes
         ),
     )
-    print("\nAnswers: " + ", ".join(f"{n:,} {basis}" for basis, n in result.bases.items()) + "\n")
-    print_accuracy(result)
+    print(table)
 
 
 def print_accuracy(result: "Evaluation") -> None:
     overall = result.accuracy, result.baseline_accuracy
     ambiguous = result.ambiguous_accuracy, result.ambiguous_baseline_accuracy
-    print_table(
+    table = text_table(
         ("", "instances", "accuracy", "baseline"),
         [
             ("all verbs", f"{result.instances:,}", *map(percent, overall)),
             ("ambiguous verbs", f"{result.ambiguous_instances:,}", *map(percent, ambiguous)),
         ],
     )
+    print(table)

@@ -22,7 +22,8 @@ ModelLabel = Annotated[
     str | None, Option(metavar="KEY", help="The MISC key, if not the one the model was fitted on.")
 ]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
-Jobs = Annotated[int, Option(help="Threads; -1 for all cores.")]
+ParserName = Annotated[str, Option(metavar="NAME", help="The spaCy model that parses text.")]
+Jobs = Annotated[int, Option(help="Cores to use; -1 for all.")]
 Seed = Annotated[int, Option(min=0, max=2**32 - 1, help="Seeds the random choices.")]
 Mu = Annotated[float, Option(help="μ: the decay for each node of a fragment.")]
 LeafWeight = Annotated[float, Option(help="Multiplies the similarity of two leaves.")]
@@ -35,7 +36,9 @@ class KernelOptions:
         Option(help="st, sst, ptk, sptk, sk or bow.  [default: sptk with --vectors, else ptk]"),
     ] = None
     tree: Annotated[str, Option(help="The tree built from CoNLL-U: lct, grct, loct or ct.")] = "lct"
-    vectors: Annotated[Path | None, Option(help="Word vectors for sptk.")] = None
+    vectors: Annotated[
+        Path | None, Option(help="Word vectors for sptk: a file, or a spaCy model.")
+    ] = None
     lam: Annotated[float, Option("--lambda", help="λ: the decay for gaps, or productions.")] = 0.4
     mu: Mu = 0.4
     leaf_weight: LeafWeight = 1.0

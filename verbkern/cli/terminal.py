@@ -6,7 +6,7 @@ import io
 import json
 import os
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
@@ -79,22 +79,3 @@ def emit(texts: Iterable[str], output: Path | None) -> None:
 
 def print_json(result: Any) -> None:
     print(json.dumps(result, indent=2, default=asdict, allow_nan=False))
-
-
-def percent(share: float | None) -> str:
-    return "-" if share is None else f"{share:.2%}"
-
-
-def print_table(
-    header: Sequence[str], rows: Iterable[Sequence[str]], numeric: slice = slice(1, None)
-) -> None:
-    """Print aligned columns, the `numeric` ones to the right. No cell is cut or styled."""
-    lines = [header, *rows]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    right = range(len(header))[numeric]
-    for line in lines:
-        cells = (
-            cell.rjust(widths[column]) if column in right else cell.ljust(widths[column])
-            for column, cell in enumerate(line)
-        )
-        print("  ".join(cells).rstrip())

@@ -7,6 +7,7 @@ at a time, and parsing each distinct value once, is several times faster than it
 
 from __future__ import annotations
 
+import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -25,6 +26,7 @@ from verbkern.syntax.sentence import NO_HEAD, Sentence
 from verbkern.syntax.tags import EMPTY
 
 _REQUIRED = ("id", "form", "head", "deprel")
+_TOKEN_LINE = re.compile(r"\d[-.\d]*(\t[^\t]*){3}|1(-\d+)?( +\S+){5} +(\d+|_)( +\S+){3}$")
 _USUAL_IDS = tuple(map(str, range(1, 1000)))
 
 
@@ -36,18 +38,21 @@ class ConlluSentence(Sentence):
     fields: Sequence[str] = DEFAULT_FIELDS
 
 
-class _BadRow(Exception):
+class BadRow(Exception):
     """Arguments: the row's number among the sentence's token lines, and the cause."""
+
+
+def looks_like_conllu(path: PathLike, first_line: str) -> bool:
+    """Tell CoNLL-U, even if malformed, from plain text, by its name or its first token line."""
+    return bool(
+        re.search(r"\.conll\w*(\.gz)?$", str(path).lower()) or _TOKEN_LINE.match(first_line)
+    )
 
 
 def read_sentences(path: PathLike) -> list[ConlluSentence]:
     """Read the sentences of a CoNLL-U file."""
-    return list(iter_sentences(path))
-
-
-def iter_sentences(path: PathLike) -> Iterator[ConlluSentence]:
     with peek_text(path) as (_, lines):
-        yield from parse_conllu(lines, path)
+        return list(parse_conllu(lines, path))
 
 
 def parse_conllu(lines: Iterable[str], path: PathLike) -> Iterator[ConlluSentence]:
@@ -66,7 +71,7 @@ def parse_conllu(lines: Iterable[str], path: PathLike) -> Iterator[ConlluSentenc
             continue
         try:
             columns = word_columns([line for line in block_lines if line[0] != "#"], fields)
-        except _BadRow as bad:
+        except BadRow as bad:
             numbers = [n for n, line in enumerate(block_lines, first_line) if line[0] != "#"]
             raise file_error(path, numbers[bad.args[0]], bad.args[1]) from None
         origin = f"{path}, line {first_line}"
@@ -127,7 +132,10 @@ def word_columns(
 def _tidy_row(number: int, line: str, width: int) -> list[str]:
     row = split_columns(line)
     if len(row) != width:
-        raise _BadRow(number, f"expected {width} columns divided by tabs, but found {len(row)}")
+        hint = "; `verbkern import propbank` reads columns of predicates" * (len(row) > width == 10)
+        raise BadRow(
+            number, f"expected {width} columns divided by tabs, but found {len(row)}{hint}"
+        )
     return [value.strip(" ") or EMPTY for value in row]
 
 
@@ -138,15 +146,15 @@ def _word_rows(ids: Sequence[str]) -> list[int]:
         try:
             parsed = parse_id_value(text[:20])
         except ParseException:
-            raise _BadRow(number, f"{text[:40]!r} is not a token ID") from None
+            raise BadRow(number, f"{text[:40]!r} is not a token ID") from None
         if isinstance(parsed, tuple):
             continue
         if parsed != len(words) + 1:
             hint = "; is a blank line missing before it?" if parsed == 1 else ""
-            raise _BadRow(number, f"expected the ID {len(words) + 1}, but found {text}{hint}")
+            raise BadRow(number, f"expected the ID {len(words) + 1}, but found {text}{hint}")
         words.append(number)
     if not words:
-        raise _BadRow(0, "the sentence has no words")
+        raise BadRow(0, "the sentence has no words")
     return words
 
 
@@ -173,8 +181,8 @@ def _never_rooted(heads: Sequence[int]) -> Sequence[int]:
 def _refuse_heads(heads: Sequence[int], texts: Sequence[str], rows: Sequence[int]) -> NoReturn:
     for row, head, text in zip(rows, heads, texts, strict=True):
         if text == EMPTY:
-            raise _BadRow(row, "the token has no HEAD; verbkern needs parsed sentences")
+            raise BadRow(row, "the token has no HEAD; verbkern needs parsed sentences")
         if not NO_HEAD <= head < len(heads):
-            raise _BadRow(row, f"HEAD is {text[:40]!r}, out of the range 0 to {len(heads)}")
+            raise BadRow(row, f"HEAD is {text[:40]!r}, out of the range 0 to {len(heads)}")
     token = min(set(_never_rooted(heads)) - {NO_HEAD})
-    raise _BadRow(rows[token], f"token {token + 1} is its own ancestor: the heads form a cycle")
+    raise BadRow(rows[token], f"token {token + 1} is its own ancestor: the heads form a cycle")

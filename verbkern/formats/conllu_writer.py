@@ -34,6 +34,7 @@ def format_sentence(sentence: Sentence, marks: Marks | None = None, **comments: 
     marks = marks or {}
     if isinstance(sentence, ConlluSentence):
         return "\n".join(_marked_lines(sentence, marks) if marks else [sentence.block]) + "\n\n"
+    comments.setdefault("text", sentence.text())
     if sentence.constituency:
         comments["constituency"] = sentence.constituency
     lines = [f"# {key} = {' '.join(value.split())}" for key, value in comments.items()]

@@ -45,14 +45,17 @@ def read_text(path: PathLike) -> Iterator[IO[str]]:
 
 
 @contextmanager
-def peek_text(path: PathLike) -> Iterator[tuple[str, Iterator[str]]]:
-    """Yield a file's first line with any text, and all its lines. A pipe cannot be read twice."""
+def peek_text(path: PathLike, comment: str = "\n") -> Iterator[tuple[str, Iterator[str]]]:
+    """Yield a file's first line of content, and all its lines. A pipe cannot be read twice."""
     with read_text(path) as lines:
-        for blank, line in enumerate(lines):
-            if not line.isspace():
-                yield line.strip(), chain(["\n"] * blank, [line], lines)
-                return
-    raise file_error(path, None, "the file is empty")
+        seen = []
+        for line in lines:
+            seen.append(line)
+            if not line.isspace() and not line.startswith(comment):
+                break
+        if not any(map(str.strip, seen)):
+            raise file_error(path, None, "the file is empty")
+        yield seen[-1].strip(), chain(seen, lines)
 
 
 @contextmanager

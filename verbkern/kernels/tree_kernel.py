@@ -17,6 +17,7 @@ from verbkern.kernels.indexed import IndexedTrees
 from verbkern.kernels.recurrence import Rule
 from verbkern.kernels.rules import product_rule, subsequence_rule
 from verbkern.lexical.vectors import WordVectors
+from verbkern.syntax.adapters import as_tree
 from verbkern.syntax.forest import Forest
 from verbkern.syntax.labels import is_lexical
 from verbkern.syntax.sequences import bag_of_words, word_sequence
@@ -113,9 +114,9 @@ class TreeKernel(TransformerMixin, BaseEstimator):
 
     def forest(self, X: Trees) -> Forest:
         """Return the trees that this kernel compares, as flat arrays."""
-        if isinstance(X, Tree | str):
+        if isinstance(X, str) or hasattr(X, "label"):
             raise VerbkernError("expected a list of trees, but got a single one; write [tree]")
-        trees = [tree if isinstance(tree, Tree) else _as_tree(tree) for tree in X]
+        trees = list(map(as_tree, X))
         if self.kind in ("sk", "bow"):
             trees = list(map(word_sequence if self.kind == "sk" else bag_of_words, trees))
         return Forest.from_trees(trees)
@@ -137,15 +138,6 @@ class TreeKernel(TransformerMixin, BaseEstimator):
         if self.kind in ("st", "sst", "bow"):
             return product_rule(self.kind, lam, bool(self.count_leaves))
         return subsequence_rule(self.kind, lam, mu, float(weight), threshold, self.printed_form)
-
-
-def _as_tree(item: object) -> Tree:
-    if isinstance(item, str):
-        return Tree.from_string(item)
-    raise VerbkernError(
-        f"a kernel compares trees, not {type(item).__name__}; "
-        "build_trees makes them from sentences and instances"
-    )
 
 
 def _warn_of_low_coverage(forest: Forest, indexed: IndexedTrees) -> None:

@@ -4,17 +4,19 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 from verbkern.formats.conllu_writer import format_sentence
 from verbkern.formats.instances import marked_instances
 from verbkern.learning.inventory import Basis
 from verbkern.learning.verb_classifier import VerbClassifier
+from verbkern.syntax.adapters import as_instances
 from verbkern.syntax.sentence import Instance, Sentence
 
 
-def find_verbs(sentences: Iterable[Sentence]) -> list[Instance]:
-    """Return an instance for every verb that is not an auxiliary."""
-    return [Instance(sentence, token) for sentence in sentences for token in sentence.verbs()]
+def find_verbs(sentences: Iterable[Any]) -> list[Instance]:
+    """Return an instance for every verb that is not an auxiliary, in sentences or spaCy Docs."""
+    return as_instances(sentences)
 
 
 def annotate(

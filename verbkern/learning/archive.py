@@ -42,6 +42,12 @@ def require(holds: object, cause: str) -> None:
         raise ValueError(cause)
 
 
+def is_archive(path: PathLike) -> bool:
+    """Tell a model, even one cut short, by the name of its zip's first member."""
+    with Path(path).open("rb") as file:
+        return file.read(30 + len(_HEADER))[30:] == _HEADER.encode()
+
+
 def write_archive(path: PathLike, kind: str, archive: Archive) -> None:
     header = {"format": FORMAT, "version": VERSION, "kind": kind, **archive.header}
     with replacing(path) as partial, zipfile.ZipFile(partial, "w") as zipped:
@@ -56,10 +62,9 @@ def write_archive(path: PathLike, kind: str, archive: Archive) -> None:
 @contextmanager
 def read_archive(path: PathLike) -> Iterator[Archive]:
     """Yield a file's contents. Whatever then proves missing or malformed is reported as damage."""
+    if not is_archive(path):
+        raise file_error(path, None, "not a verbkern model; `verbkern fit` makes one")
     with Path(path).open("rb") as file:
-        ours = file.read(30 + len(_HEADER))[30:] == _HEADER.encode()  # a zip's first member
-        if not ours:
-            raise file_error(path, None, "not a verbkern model; `verbkern fit` makes one")
         with _as_damage(path):
             zipped = zipfile.ZipFile(file)
             stored = all(member.compress_type == zipfile.ZIP_STORED for member in zipped.infolist())

@@ -7,8 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from enum import StrEnum
 
 from verbkern.resources.lexicon import Lexicon
-
-NONE = "none"
+from verbkern.syntax.labels import NONE, normal_lemma
 
 
 class Basis(StrEnum):
@@ -44,7 +43,7 @@ class Inventory:
         counts: dict[str, dict[str, int]] = {}
         for verb, names in lexicon.items():
             for name in [names] if isinstance(names, str) else names:
-                counts.setdefault(verb.lower(), {})[name] = 0
+                counts.setdefault(normal_lemma(verb), {})[name] = 0
         for (verb, name), count in Counter(zip(verbs, labels, strict=True)).items():
             counts.setdefault(verb, {})[name] = count
         if always_none and any(classes.get(NONE) for classes in counts.values()):

@@ -11,8 +11,9 @@ from joblib import Parallel, delayed, effective_n_jobs
 
 from verbkern import progress
 from verbkern.kernels.indexed import IndexedTrees
-from verbkern.learning.inventory import NONE, Basis, Inventory
+from verbkern.learning.inventory import Basis, Inventory
 from verbkern.learning.svm import Machine, train_machine
+from verbkern.syntax.labels import NONE
 
 Result = TypeVar("Result")
 NONE_RULES = ("class", "margin")

@@ -28,14 +28,16 @@ def store_kernel(kernel: TreeKernel) -> Archive:
     if kernel.kind != "sptk" or kernel.vectors is None:
         return Archive({"kernel": settings}, {})
     header = {"kernel": settings, "words": kernel.vectors.words}
-    return Archive(header, {"vectors": kernel.vectors.matrix})
+    return Archive(header, {"vectors": kernel.vectors.matrix, "word_rows": kernel.vectors.rows})
 
 
 def restore_kernel(archive: Archive) -> TreeKernel:
     kernel = TreeKernel(**archive.header["kernel"])
     if kernel.kind == "sptk":
         matrix = archive.array("vectors", np.float32, ndim=2)
-        kernel.vectors = WordVectors(archive.strings("words"), matrix)
+        kernel.vectors = WordVectors(
+            archive.strings("words"), matrix, archive.array("word_rows", np.int64)
+        )
     kernel.rule()
     return kernel
 

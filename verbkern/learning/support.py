@@ -59,7 +59,7 @@ class SupportSet:
                     gram = supports[name].against(
                         indexed.take(np.array(chosen)), self.kernel.n_jobs
                     )
-                    values += np.einsum("s,st->t", machine.weights, gram)
+                    values = machine.margins(gram)
                 for position, value in zip(chosen, values.tolist(), strict=True):
                     margins[position][name] = value
         return margins

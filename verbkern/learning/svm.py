@@ -21,6 +21,10 @@ class Machine(NamedTuple):
     def constant(cls, margin: float) -> Machine:
         return cls(np.empty(0, np.int64), np.empty(0), margin)
 
+    def margins(self, gram: np.ndarray) -> np.ndarray:
+        """Return the margins for a Gram matrix whose rows are the support."""
+        return np.einsum("s,st->t", self.weights, gram) + self.bias
+
 
 def train_machine(gram: np.ndarray, positive: np.ndarray, C: float, balanced: bool) -> Machine:
     """Train on examples of both signs. `balanced` is SVM-Light's cost factor of section 5.1."""

@@ -28,7 +28,9 @@ from verbkern.learning.one_against_all import (
 )
 from verbkern.learning.support import SupportSet
 from verbkern.lexical.lsa import learn_lsa
-from verbkern.resources.lexicon import Lexicon, read_lexicon
+from verbkern.resources.lexicon import Lexicon, PublishedLexicon, read_lexicon
+from verbkern.syntax.adapters import as_instances
+from verbkern.syntax.labels import NONE
 from verbkern.syntax.representation import Representation, tree_for_kernel
 from verbkern.syntax.sentence import Instance
 
@@ -77,9 +79,9 @@ class VerbClassifier(ClassifierMixin, BaseEstimator):
     def fit(self, X: Iterable[Instance], y: Iterable[str | None]) -> Self:
         """Train on the instances that have a label."""
         instances, labels = labelled(X, y)
-        kernel = self.prepared_kernel(instances)
+        lexicon, kernel = self.checked_lexicon(labels), self.prepared_kernel(instances)
         verbs = [instance.lemma for instance in instances]
-        inventory = self.inventory(verbs, labels)
+        inventory = self.inventory(verbs, labels, lexicon)
         problems, machines = pose_problems(inventory, verbs, labels, self.none_rule)
 
         # An instance that no SVM is trained on needs no tree.
@@ -107,9 +109,12 @@ class VerbClassifier(ClassifierMixin, BaseEstimator):
         return np.array(sorted(self.inventory_.class_counts), dtype=object)
 
     def classify(self, X: Iterable[Instance]) -> list[Decision]:
-        """Return each instance's class, with its basis and the candidates' margins."""
+        """Return each instance's class, with its basis and the candidates' margins.
+
+        A sentence or a spaCy document stands for all its verbs, and a spaCy token for itself.
+        """
         check_is_fitted(self)
-        instances, inventory = _instances(X), self.inventory_
+        instances, inventory = as_instances(X), self.inventory_
         verbs, build = [instance.lemma for instance in instances], self.representation().build
         ambiguous = [number for number, verb in enumerate(verbs) if inventory.is_ambiguous(verb)]
         margins: dict[int, dict[str, float]] = {}
@@ -146,10 +151,15 @@ class VerbClassifier(ClassifierMixin, BaseEstimator):
         tree = tree_for_kernel(self.tree, self.kernel.kind) if self.kernel else self.tree
         return Representation(tree, self.prune, self.depth, self.ancestors)
 
-    def inventory(self, verbs: Sequence[str], labels: Iterable[str]) -> Inventory:
+    def checked_lexicon(self, labels: np.ndarray) -> Lexicon:
         lexicon = self.lexicon or {}
         if isinstance(lexicon, str | os.PathLike):
             lexicon = read_lexicon(lexicon)
+        if isinstance(lexicon, PublishedLexicon):
+            lexicon.check_labels(label for label in labels if label != NONE)
+        return lexicon
+
+    def inventory(self, verbs: Sequence[str], labels: np.ndarray, lexicon: Lexicon) -> Inventory:
         return Inventory.gather(verbs, labels, lexicon, always_none=self.none_rule == "margin")
 
     def prepared_kernel(self, instances: Sequence[Instance]) -> TreeKernel:
@@ -204,16 +214,9 @@ class VerbClassifier(ClassifierMixin, BaseEstimator):
         return model
 
 
-def _instances(X: Iterable[Instance]) -> list[Instance]:
-    instances = list(X) if isinstance(X, Iterable) else [X]
-    if wrong := [type(item).__name__ for item in instances if not isinstance(item, Instance)]:
-        raise VerbkernError(f"expected instances, as from read_instances, but got {wrong[0]}")
-    return instances
-
-
 def labelled(X: Iterable[Instance], y: Iterable[str | None]) -> tuple[list[Instance], np.ndarray]:
     """Return the instances that have a label, and those labels."""
-    instances, labels = _instances(X), list(y)
+    instances, labels = as_instances(X), list(y)
     if len(instances) != len(labels):
         raise VerbkernError(f"got {len(instances)} instances, but {len(labels)} labels")
     if wrong := [label for label in labels if not isinstance(label, str | None)]:

@@ -5,24 +5,39 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
-from typing import IO
+from pathlib import Path
+from typing import IO, Any
 
 import numpy as np
 
 from verbkern import progress
 from verbkern.errors import VerbkernError, file_error
 from verbkern.formats.files import PathLike, as_text, read_bytes, write_text
+from verbkern.lexical.spacy_vectors import vectors_from_spacy
 from verbkern.lexical.vectors import WordVectors
+from verbkern.resources.parser import load_spacy
 
 _HEADER = re.compile(r"\s*(\d{1,12})\s+(\d{1,12})\s*")
 _WORD = re.compile(r"[ \t]*([^ \t]+)[ \t]*")
 _CONTROL_BYTES = re.compile(rb"[\x00-\x08\x0e-\x1f]")
+_SPACY_NAME = re.compile(r"[a-z]{2,3}(_[a-z0-9]+){3,}")  # such as en_core_web_lg
 _FASTTEXT_MODEL = b"\xba\x16\x4f\x2f"
 _BATCH_LINES = 2_000
 
 
-def load_vectors(path: PathLike) -> WordVectors:
-    """Read word vectors in word2vec text or binary, GloVe or fastText `.vec` form."""
+def load_vectors(source: Any) -> WordVectors:
+    """Read a word2vec (text or binary), GloVe or fastText `.vec` file, or a spaCy model's vectors.
+
+    A spaCy model is given as the loaded pipeline, its folder or its installed name.
+    """
+    if hasattr(source, "vocab"):
+        return vectors_from_spacy(source)
+    if Path(source).is_dir() or (_SPACY_NAME.fullmatch(str(source)) and not Path(source).exists()):
+        return vectors_from_spacy(load_spacy(str(source)))
+    return _load_file(source)
+
+
+def _load_file(path: PathLike) -> WordVectors:
     with read_bytes(path) as file:
         first_line, _, sample = file.peek(4096).partition(b"\n")
         if first_line.startswith(_FASTTEXT_MODEL):
@@ -41,12 +56,12 @@ def load_vectors(path: PathLike) -> WordVectors:
 
 def save_vectors(vectors: WordVectors, path: PathLike) -> None:
     """Write word2vec text."""
-    count, dimensions = vectors.matrix.shape
+    count, dimensions = len(vectors), vectors.matrix.shape[1]
     numbers = " %.6g" * dimensions + "\n"
     with write_text(path) as out:
         out.write(f"{count} {dimensions}\n")
-        for word, row in zip(vectors.words, vectors.matrix, strict=True):
-            out.write(word + numbers % tuple(row.tolist()))
+        for word, row in zip(vectors.words, vectors.rows, strict=True):
+            out.write(word + numbers % tuple(vectors.matrix[row].tolist()))
 
 
 def _read_binary(

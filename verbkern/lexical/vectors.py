@@ -8,27 +8,33 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from verbkern.errors import VerbkernError
-from verbkern.syntax.labels import split_word
+from verbkern.syntax.labels import normal_lemma, split_word
 
 
 class WordVectors:
-    """A read-only table with one row of `matrix` for each of `words`."""
+    """A read-only table of vectors. `rows` is each word's row of `matrix`, if not its place."""
 
-    def __init__(self, words: Sequence[str], matrix: ArrayLike) -> None:
+    def __init__(
+        self, words: Sequence[str], matrix: ArrayLike, rows: ArrayLike | None = None
+    ) -> None:
         self.words = list(words)
         self.matrix = np.ascontiguousarray(matrix, np.float32)
-        if self.matrix.ndim != 2 or len(self.matrix) != len(self.words):
+        self.rows = np.arange(len(self.matrix)) if rows is None else np.asarray(rows, np.int64)
+        inside = ((self.rows >= 0) & (self.rows < len(self.matrix))).all()
+        if self.matrix.ndim != 2 or self.rows.shape != (len(self.words),) or not inside:
             shape = self.matrix.shape
             raise VerbkernError(f"{len(self.words)} words need a row each, not the shape {shape}")
         self._lengths = np.sqrt(np.einsum("ij,ij->i", self.matrix, self.matrix, dtype=np.float64))
         if not np.isfinite(self._lengths).all():
-            word = self.words[np.isfinite(self._lengths).argmin()]
+            word = self.words[np.isfinite(self._lengths)[self.rows].argmin()]
             raise VerbkernError(f"the vector of {word!r} holds a value that is not a finite number")
         # A vector of zeros has no cosine. Of a repeated word, the first vector counts.
-        self._rows = {self.words[row]: row for row in np.flatnonzero(self._lengths)[::-1].tolist()}
+        usable = np.flatnonzero(self._lengths[self.rows])[::-1]
+        words_last_first = map(self.words.__getitem__, usable.tolist())
+        self._rows = dict(zip(words_last_first, self.rows[usable].tolist(), strict=True))
         # Trees hold lower-case lemmas, and some tables have only "London".
         for word, row in reversed(list(self._rows.items())):
-            self._rows.setdefault(word.lower(), row)
+            self._rows.setdefault(normal_lemma(word), row)
 
     def find(self, word: str) -> int | None:
         """Return the row of `lemma::pos`, or else of the plain lemma, or else None."""

@@ -1,1 +1,3 @@
 """The published lexicons and corpora."""
+
+DEFAULT_PARSER = "en_core_web_md"

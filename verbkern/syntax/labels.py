@@ -2,12 +2,21 @@
 
 from __future__ import annotations
 
+import unicodedata
+
+NONE = "none"  # the class of a verb that no class fits
+
 LEXICAL = "LEX##"
 TAG = "POS##"
 SYNTACTIC = "SYNT##"
 TARGET = "TARGET-"
 TYPE_SEPARATOR = "##"
 POS_SEPARATOR = "::"
+
+
+def normal_lemma(lemma: str) -> str:
+    """Return the spelling under which a lemma is compared: lower case, with composed accents."""
+    return unicodedata.normalize("NFC", lemma.lower())
 
 
 def typed(label: str) -> str:

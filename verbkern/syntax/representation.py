@@ -5,14 +5,21 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 from numbers import Integral
+from typing import Any
 
 from verbkern.errors import VerbkernError, check_choice
 from verbkern.syntax import dependency_trees
+from verbkern.syntax.adapters import as_parsed
+from verbkern.syntax.constituency import constituency_tree, phrases_of
 from verbkern.syntax.sentence import NO_HEAD, Instance, Sentence
 from verbkern.syntax.sequences import flat_tree
 from verbkern.syntax.tree import Tree
 
-TREES = ("lct", "grct", "loct", "words")
+TREES = ("lct", "grct", "loct", "ct", "words")
+_NO_CONSTITUENTS = (
+    "ct needs a comment '# constituency = (S ...)' on each sentence, "
+    "as `verbkern import semlink` and `import propbank` write"
+)
 
 
 @dataclass(frozen=True)
@@ -43,10 +50,15 @@ class Representation:
             (item.sentence, item.target) if isinstance(item, Instance) else (item, None)
         )
         try:
-            if self.tree == "words":
+            if self.tree in ("words", "ct"):
                 tokens = range(len(sentence.forms))
                 words = [dependency_trees.word_label(sentence, token, target) for token in tokens]
-                return flat_tree(words), [NO_HEAD, *tokens]
+                if self.tree == "words":
+                    return flat_tree(words), [NO_HEAD, *tokens]
+                if not sentence.constituency:
+                    raise VerbkernError(_NO_CONSTITUENTS)
+                focus = target if self.prune else None
+                return constituency_tree(phrases_of(sentence.constituency), words, focus)
             if target is None or not self.prune:
                 kept = dependency_trees.whole(sentence)
             else:
@@ -62,12 +74,15 @@ def tree_for_kernel(tree: str, kind: str) -> str:
 
 
 def build_trees(
-    items: Iterable[Sentence | Instance],
+    items: Iterable[Any],
     tree: str = "lct",
     *,
     prune: bool = True,
     depth: int = 2,
     ancestors: int = 1,
 ) -> list[Tree]:
-    """Build a whole tree for each sentence, or a marked and pruned one for each instance."""
-    return list(map(Representation(tree, prune, depth, ancestors).build, items))
+    """Build a whole tree for each sentence, or a marked and pruned one for each instance.
+
+    spaCy's documents and spans count as sentences, and its tokens as instances.
+    """
+    return list(map(Representation(tree, prune, depth, ancestors).build, as_parsed(items)))

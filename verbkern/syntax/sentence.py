@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from verbkern.syntax.labels import POS_SEPARATOR
-from verbkern.syntax.tags import EMPTY, pos_letter
+from verbkern.syntax.labels import POS_SEPARATOR, normal_lemma
+from verbkern.syntax.tags import EMPTY, PENN_TO_UNIVERSAL, pos_letter
 
 NO_HEAD = -1
 _AUXILIARY_RELATIONS = frozenset({"aux", "auxpass", "aux:pass", "cop"})
@@ -15,7 +15,7 @@ _AUXILIARY_RELATIONS = frozenset({"aux", "auxpass", "aux:pass", "cop"})
 
 @lru_cache(2**16)
 def word_of(lemma: str, upos: str, xpos: str) -> str:
-    return lemma.lower() + POS_SEPARATOR + pos_letter(upos, xpos)
+    return normal_lemma(lemma) + POS_SEPARATOR + pos_letter(upos, xpos)
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -35,7 +35,7 @@ class Sentence:
     def lemma(self, token: int) -> str:
         """Return the lower-case lemma, or the form if there is none."""
         lemma = self.lemmas[token]
-        return (self.forms[token] if lemma == EMPTY else lemma).lower()
+        return normal_lemma(self.forms[token] if lemma == EMPTY else lemma)
 
     def word(self, token: int) -> str:
         """Return the token as `lemma::pos`."""
@@ -51,6 +51,14 @@ class Sentence:
 
     def tag(self, token: int) -> str:
         return self.upos[token] if self.xpos[token] == EMPTY else self.xpos[token]
+
+    def universal_tag(self, token: int) -> str:
+        upos = self.upos[token]
+        return PENN_TO_UNIVERSAL.get(self.xpos[token], EMPTY) if upos == EMPTY else upos
+
+    def text(self) -> str:
+        spaces = ("" if "SpaceAfter=No" in misc else " " for misc in self.misc)
+        return "".join(map(str.__add__, self.forms, spaces)).rstrip()
 
     def dependents(self) -> list[list[int]]:
         """Return each token's dependents in order. The roots come last, at index NO_HEAD."""
@@ -75,6 +83,10 @@ class Sentence:
 
     def __repr__(self) -> str:
         return f"<Sentence {' '.join(self.forms)!r}>"
+
+
+def with_lemmas(sentence: Sentence, lemmas: Mapping[int, str]) -> Sentence:
+    return replace(sentence, lemmas=[lemmas.get(*each) for each in enumerate(sentence.lemmas)])
 
 
 @dataclass(frozen=True, slots=True, repr=False)

@@ -1,0 +1,145 @@
+"""`import`, `parse` and `lsa`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+import verbkern as vk
+from verbkern.cli.options import Jobs, OptionalOutput, Output, ParserName, Seed
+from verbkern.cli.terminal import check_output, emit, say
+from verbkern.errors import VerbkernError
+from verbkern.resources import DEFAULT_PARSER
+
+importers = typer.Typer(
+    help="Turn a published corpus into labelled CoNLL-U.",
+    no_args_is_help=True,
+    rich_markup_mode=None,
+)
+
+Folder = Annotated[Path | None, Argument(metavar="[DIR]", help="By default in NLTK's data folder.")]
+TreebankFolder = Annotated[
+    Path | None, Option(help="The Penn Treebank's .mrg files.  [default: NLTK's sample]")
+]
+PropBankFolder = Annotated[
+    Path | None, Option(help="PropBank, which aligns SemLink's pointers.  [default: NLTK's]")
+]
+
+
+@importers.command()
+def framenet(
+    folder: Folder = None,
+    *,
+    output: Output,
+    min_examples: Annotated[int, Option(help="Leave out smaller frames; 101 in the paper.")] = 1,
+    pos: Annotated[str, Option(help="Parts of speech, such as v or v,n,a, or all.")] = "v",
+    part: Annotated[str, Option(help="all, exemplars or fulltext.")] = "all",
+    parser: ParserName = DEFAULT_PARSER,
+    jobs: Jobs = -1,
+) -> None:
+    """FrameNet 1.5 or 1.7, with Frame=, LU= and Args=."""
+    check_output(output, folder)
+    report = vk.import_framenet(
+        vk.FrameNet(folder),
+        output,
+        min_examples=min_examples,
+        pos=None if pos == "all" else pos.lower().replace(",", " ").split(),
+        part=part,
+        parser=vk.Parser(parser, jobs),
+    )
+    print(report)
+
+
+@importers.command()
+def semlink(
+    folder: Annotated[Path | None, Argument(metavar="DIR", help="SemLink, unpacked.")] = None,
+    *,
+    output: Output,
+    treebank: TreebankFolder = None,
+    propbank: PropBankFolder = None,
+    verbnet: Annotated[Path | None, Option(help="A VerbNet folder to check classes in.")] = None,
+    derive_none: Annotated[
+        bool, Option("--derive-none", help="Label as none the senses that SemLink never links.")
+    ] = False,
+    parser: ParserName = DEFAULT_PARSER,
+    jobs: Jobs = -1,
+) -> None:
+    """SemLink's instances on the Penn Treebank, with VerbNet=, Args= and constituency trees."""
+    if folder is None:
+        raise VerbkernError(
+            "NLTK does not carry SemLink; give its folder, from "
+            "https://verbs.colorado.edu/semlink or: git clone https://github.com/cu-clear/semlink"
+        )
+    check_output(output, folder, treebank, propbank, verbnet)
+    links, lexicon = vk.SemLink(folder), vk.VerbNet(verbnet) if verbnet else None
+    links.check_versions(lexicon)
+    report = vk.import_semlink(
+        links,
+        output,
+        vk.Treebank(treebank),
+        vk.PropBank(propbank),
+        verbnet=lexicon,
+        derive_none=derive_none,
+        parser=vk.Parser(parser, jobs),
+    )
+    print(report)
+
+
+@importers.command()
+def propbank(
+    source: Annotated[
+        Path | None,
+        Argument(
+            metavar="[PATH]",
+            help="PropBank, or a CoNLL-2008, CoNLL-2009 or Universal PropBank file.",
+        ),
+    ] = None,
+    *,
+    output: Output,
+    treebank: TreebankFolder = None,
+    parser: ParserName = DEFAULT_PARSER,
+    jobs: Jobs = -1,
+) -> None:
+    """PropBank's instances on the Penn Treebank, or a file of predicate columns, with Roleset=."""
+    check_output(output, source, treebank)
+    if source and not source.is_dir() and not source.name.endswith(("prop.txt", ".zip")):
+        print(vk.import_propositions(source, output))
+    else:
+        resources = vk.PropBank(source), output, vk.Treebank(treebank)
+        print(vk.import_propbank(*resources, parser=vk.Parser(parser, jobs)))
+
+
+def parse(
+    text: Annotated[Path, Argument(help="Plain text. A blank line ends a paragraph.")],
+    output: OptionalOutput = None,
+    lines: Annotated[bool, Option("--lines", help="Take each line as one sentence.")] = False,
+    parser: ParserName = DEFAULT_PARSER,
+    jobs: Jobs = -1,
+) -> None:
+    """Parse plain text into CoNLL-U with spaCy."""
+    from verbkern.formats.conllu_writer import format_sentence
+
+    check_output(output, text)
+    emit(map(format_sentence, vk.Parser(parser, jobs).read(text, lines)), output)
+
+
+def lsa(
+    corpus: Annotated[list[Path], Argument(help="CoNLL-U files, or plain text to tag.")],
+    output: Output,
+    dimensions: Annotated[int, Option(help="The length of a vector.")] = 250,
+    vocabulary: Annotated[int, Option(help="How many words, most frequent first.")] = 20_000,
+    window: Annotated[int, Option(help="The neighbours counted on each side.")] = 3,
+    seed: Seed = 0,
+    parser: ParserName = DEFAULT_PARSER,
+    jobs: Jobs = -1,
+) -> None:
+    """Learn LSA word vectors from a corpus, and write them as word2vec text."""
+    check_output(output, *corpus)
+    tagger = vk.Parser(parser, jobs, tags_only=True)
+    sentences = (sentence for path in corpus for sentence in tagger.read(path))
+    vectors = vk.learn_lsa(
+        sentences, dimensions=dimensions, vocabulary=vocabulary, window=window, seed=seed
+    )
+    vk.save_vectors(vectors, output)
+    say(f"Wrote {len(vectors):,} vectors of {vectors.matrix.shape[1]} dimensions to {output}.")

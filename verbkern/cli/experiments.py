@@ -1,0 +1,156 @@
+"""`cross-validate`, `curve`, `compare` and `reproduce`."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import verbkern as vk
+from verbkern.cli.classifier import LabelledFile, read_labelled
+from verbkern.cli.corpora import PropBankFolder, TreebankFolder
+from verbkern.cli.options import (
+    ClassifierOptions,
+    Jobs,
+    Json,
+    Label,
+    ModelLabel,
+    ParserName,
+    Seed,
+    with_option_groups,
+)
+from verbkern.cli.terminal import check_output, emit, print_json
+from verbkern.errors import VerbkernError
+from verbkern.formats.tables import percent, text_table
+from verbkern.resources import DEFAULT_PARSER
+
+System = Annotated[Path, Argument(help="A model, or the CoNLL-U that `predict` wrote.")]
+
+
+@with_option_groups
+def cross_validate(
+    data: LabelledFile,
+    *,
+    label: Label,
+    folds: Annotated[int, Option(help="A sentence is never in two folds.")] = 5,
+    seed: Seed = 0,
+    as_json: Json = False,
+    options: ClassifierOptions,
+) -> None:
+    """Estimate the accuracy of `fit`'s settings by cross-validation."""
+    result = vk.cross_validate(options.classifier(), *read_labelled(data, label), folds, seed)
+    if as_json:
+        print_json(result)
+        return
+    rows = [(f"fold {n}", percent(share)) for n, share in enumerate(result.fold_accuracies, 1)]
+    rows += [("all", percent(result.accuracy)), ("baseline", percent(result.baseline_accuracy))]
+    print(text_table(("", "accuracy"), rows))
+
+
+@with_option_groups
+def curve(
+    train: LabelledFile,
+    test: LabelledFile,
+    *,
+    label: Label,
+    against: Annotated[
+        list[str] | None, Option(metavar="KERNEL", help="Other kernels to draw.  [default: bow]")
+    ] = None,
+    plot: Annotated[
+        Path | None, Option("--plot", "-o", help="A .png, .svg or .pdf to write.")
+    ] = None,
+    seed: Seed = 0,
+    as_json: Json = False,
+    options: ClassifierOptions,
+) -> None:
+    """Show how accuracy grows with the training data, as in the paper's Figure 4."""
+    from verbkern.experiments.curve import check_plot
+
+    if plot:
+        check_output(plot, train, test)
+        check_plot(plot)
+    kinds = [options.kernel or "sptk", *(against or ["bow"])]
+    models = {kind.upper(): replace(options, kernel=kind).classifier() for kind in kinds}
+    result = vk.learning_curve(
+        models, read_labelled(train, label), read_labelled(test, label), seed=seed
+    )
+    if plot:
+        result.plot(plot)
+    if as_json:
+        print_json(result)
+    else:
+        print(text_table(*result.table(), numeric=slice(None)))
+
+
+def compare(
+    first: System,
+    second: System,
+    gold: LabelledFile,
+    label: ModelLabel = None,
+    shuffles: Annotated[int, Option(help="The rounds of the test.")] = 10_000,
+    seed: Seed = 0,
+    as_json: Json = False,
+) -> None:
+    """Test whether two systems differ by more than chance, by approximate randomisation."""
+    from verbkern.experiments.significance import answers_of
+    from verbkern.learning.archive import is_archive
+
+    models = (vk.load_model(system) for system in (first, second) if is_archive(system))
+    if not (key := label or next((model.label_key_ for model in models), None)):
+        raise VerbkernError("comparing two CoNLL-U files needs their MISC key: --label KEY")
+    instances, labels = vk.read_instances(gold, key)
+    known = [name is not None for name in labels]
+    answers = [answers_of(system, instances, key)[known] for system in (first, second)]
+    result = vk.compare(labels[known], answers[0], answers[1], shuffles, seed)
+    if as_json:
+        print_json(result)
+        return
+    rows = [
+        (str(first), percent(result.first_accuracy), f"{result.only_first_right:,}"),
+        (str(second), percent(result.second_accuracy), f"{result.only_second_right:,}"),
+    ]
+    print(text_table(("system", "accuracy", "alone right"), rows))
+    verdict = "significant" if result.p_value < 0.05 else "not significant"
+    print(f"\np = {result.p_value:.4f} on {result.instances:,} instances: {verdict} at 0.05.")
+
+
+def reproduce(
+    output: Annotated[
+        Path, Option("--output", "-o", help="A folder for the results and the cache.")
+    ] = Path("reproduction"),
+    framenet: Annotated[
+        Path | None,
+        Option(help="FrameNet 1.5, for Table 2.  [default: NLTK's, if no corpus is given]"),
+    ] = None,
+    semlink: Annotated[
+        Path | None, Option(help="SemLink, for Tables 1 and 3 and Figure 4.")
+    ] = None,
+    treebank: TreebankFolder = None,
+    propbank: PropBankFolder = None,
+    verbnet_corpus: Annotated[
+        Path | None, Option(help="A folder with train.conllu and test.conllu, labelled VerbNet=.")
+    ] = None,
+    text: Annotated[
+        list[Path] | None, Option(help="Text to learn LSA from.  [default: NLTK's corpora]")
+    ] = None,
+    vectors: Annotated[Path | None, Option(help="Word vectors to use instead of LSA.")] = None,
+    pretrained: Annotated[
+        Path | None, Option(help="More vectors, or a spaCy model, for a row of their own.")
+    ] = None,
+    parser: ParserName = DEFAULT_PARSER,
+    seed: Seed = 0,
+    jobs: Jobs = -1,
+) -> None:
+    """Run the 2012 paper's experiments from the raw resources. An interrupted run resumes."""
+    sources = vk.Sources(
+        framenet,
+        semlink,
+        treebank,
+        propbank,
+        verbnet_corpus,
+        text or (),
+        vectors,
+        pretrained,
+        parser,
+    )
+    emit([vk.reproduce(sources, output, jobs, seed)], None)

@@ -1,0 +1,89 @@
+"""Dependency treebanks with a column for each predicate: CoNLL-2008, 2009, Universal PropBank."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from verbkern.errors import file_error
+from verbkern.formats.arguments import Argument
+from verbkern.formats.conllu_reader import BadRow, numbered_blocks, split_columns, word_columns
+from verbkern.formats.files import PathLike, peek_text
+from verbkern.syntax.sentence import Sentence
+from verbkern.syntax.tags import EMPTY, PENN_TO_UNIVERSAL
+
+# The columns before the arguments. The last one names the predicate's sense.
+_LAYOUTS = {
+    "Universal PropBank": "id form lemma upos xpos feats head deprel deps misc sense",
+    "CoNLL-2008": "id - - - - form lemma xpos head deprel sense",
+    "CoNLL-2009": "id form lemma - xpos - - - head - deprel - - sense",
+}
+
+
+class Predicate(NamedTuple):
+    token: int
+    roleset: str
+    arguments: list[Argument]  # each is one token, its head
+
+
+class Propositions(NamedTuple):
+    sentence: Sentence
+    predicates: list[Predicate]
+    layout: str
+
+
+def read_propositions(path: PathLike) -> Iterator[Propositions]:
+    """Read any of the three layouts, which the place of the HEAD column tells apart."""
+    layout = None
+    with peek_text(path) as (_, lines):
+        for first_line, block in numbered_blocks(lines):
+            numbered = [
+                (n, line) for n, line in enumerate(block.split("\n"), first_line) if line[0] != "#"
+            ]
+            if not numbered:
+                continue
+            rows = [split_columns(line) for _, line in numbered]
+            try:
+                layout = layout or _layout_of(rows)
+                yield _propositions(rows, layout, f"{path}, line {first_line}")
+            except BadRow as bad:
+                raise file_error(path, numbered[bad.args[0]][0], bad.args[1]) from None
+
+
+def _layout_of(rows: list[list[str]]) -> str:
+    words = [row for row in rows if row[0].isdigit()]
+
+    def numeric(column: int) -> bool:
+        return bool(words) and all(len(row) > column and row[column].isdigit() for row in words)
+
+    if numeric(8):
+        is_2009 = all(len(row) >= 14 and (row[9].isdigit() or row[9] == EMPTY) for row in words)
+        return "CoNLL-2009" if is_2009 else "CoNLL-2008"
+    if numeric(6) and len(words[0]) > 10:
+        return "Universal PropBank"
+    raise BadRow(0, "these are not the columns of CoNLL-2008, CoNLL-2009 or Universal PropBank")
+
+
+def _propositions(rows: list[list[str]], layout: str, origin: str) -> Propositions:
+    fields = _LAYOUTS[layout].split()
+    width = len(fields)
+    words = [(number, row) for number, row in enumerate(rows) if row[0].isdigit()]
+    senses = [row[width - 1] if len(row) >= width else EMPTY for _, row in words]
+    tokens = [token for token, sense in enumerate(senses) if sense != EMPTY]
+    for number, row in words:
+        unused = row[width + len(tokens) :]
+        if len(row) < (width + len(tokens) if tokens else width - 1) or set(unused) - {EMPTY}:
+            cause = f"{layout} with {len(tokens)} predicates has {width + len(tokens)} columns"
+            raise BadRow(number, f"{cause}, but found {len(row)}")
+    # Multiword tokens and empty nodes may lack the last columns.
+    lines = ["\t".join([*row, *[EMPTY] * width][:width]) for row in rows]
+    forms, lemmas, upos, xpos, heads, relations, misc = word_columns(lines, fields)
+    if "upos" not in fields:
+        upos = [PENN_TO_UNIVERSAL.get(tag, EMPTY) for tag in xpos]
+    predicates = []
+    for column, token in enumerate(tokens, width):
+        roles = [(head, row[column]) for head, (_, row) in enumerate(words)]
+        found = [Argument(role, [range(n, n + 1)]) for n, role in roles if role not in (EMPTY, "V")]
+        predicates.append(Predicate(token, senses[token], found))
+    sentence = Sentence(forms, lemmas, upos, xpos, heads, relations, misc, origin=origin)
+    return Propositions(sentence, predicates, layout)

@@ -1,0 +1,1 @@
+"""From the published corpora to labelled CoNLL-U."""

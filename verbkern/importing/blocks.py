@@ -1,0 +1,69 @@
+"""What the importers share: their report, and writing labelled sentences."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from verbkern.errors import VerbkernError
+from verbkern.formats.conllu_writer import format_sentence
+from verbkern.formats.files import PathLike, write_text
+from verbkern.syntax.sentence import Sentence, with_lemmas
+
+
+class Target(NamedTuple):
+    token: int
+    lemma: str
+    marks: Mapping[str, str | None]
+
+
+class Labelled(NamedTuple):
+    sentence: Sentence
+    targets: Sequence[Target]
+    comments: Mapping[str, str]
+
+
+@dataclass
+class ImportReport:
+    """What an import read, kept and left out. `labels` counts the values of the label `key`."""
+
+    source: str
+    key: str
+    labels: Counter[str] = field(default_factory=Counter)
+    left_out: Counter[str] = field(default_factory=Counter)  # instances, by reason
+    notes: Counter[str] = field(default_factory=Counter)
+
+    @property
+    def instances(self) -> int:
+        return self.labels.total()
+
+    def __str__(self) -> str:
+        kept = f"{self.instances:,} instances of {len(self.labels):,} classes, as {self.key}="
+        lines = [f"{self.source}: {kept}"]
+        lines += [f"  left out {n:,}: {reason}" for reason, n in self.left_out.most_common() if n]
+        return "\n".join(lines + [f"  {n:,} {note}" for note, n in self.notes.most_common() if n])
+
+
+def write_labelled(items: Iterable[Labelled], output: PathLike, report: ImportReport) -> None:
+    with write_text(output) as out:
+        for item in items:
+            out.writelines(_blocks(item))
+            report.labels.update(str(target.marks[report.key]) for target in item.targets)
+        if not report.instances:
+            reasons = "; ".join(f"{n:,}: {reason}" for reason, n in report.left_out.items() if n)
+            raise VerbkernError(f"{report.source} gave no instance. {reasons}".strip())
+
+
+def _blocks(item: Labelled) -> Iterator[str]:
+    """Yield one block, and one more for each time that a token is a target again."""
+    layers: list[dict[int, Target]] = [{}]
+    for target in item.targets:
+        if all(target.token in layer for layer in layers):
+            layers.append({})
+        next(layer for layer in layers if target.token not in layer)[target.token] = target
+    for layer in layers:
+        sentence = with_lemmas(item.sentence, {token: each.lemma for token, each in layer.items()})
+        marks = {token: each.marks for token, each in layer.items()}
+        yield format_sentence(sentence, marks, **item.comments)

@@ -1,0 +1,106 @@
+"""Trees and sentences from other libraries' objects, none of which is imported here."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from verbkern.errors import VerbkernError
+from verbkern.syntax.sentence import NO_HEAD, Instance, Sentence
+from verbkern.syntax.tags import EMPTY
+from verbkern.syntax.tree import Tree
+
+
+def _is_from(item: object, library: str, *names: str) -> bool:
+    return any(c.__module__.startswith(library) and c.__name__ in names for c in type(item).__mro__)
+
+
+def as_tree(item: Any) -> Tree:
+    """Accept a `Tree`, a bracketed string or an NLTK tree."""
+    if isinstance(item, Tree):
+        return item
+    if isinstance(item, str):
+        return Tree.from_string(item)
+    if not _is_from(item, "nltk", "Tree"):
+        raise VerbkernError(
+            f"a kernel compares trees, not {type(item).__name__}; "
+            "build_trees makes them from sentences, instances and spaCy documents"
+        )
+    if not item.label() and len(item) == 1:  # the treebank's outer bracket
+        item = item[0]
+    labels, arities, pending = [], [], [item]
+    while pending:
+        node = pending.pop()
+        inner = isinstance(node, list)
+        labels.append(str(node.label() if inner else node) or EMPTY)
+        arities.append(len(node) if inner else 0)
+        pending += node[::-1] if inner else []
+    return Tree.from_preorder(labels, arities)
+
+
+def sentence_from_spacy(span: Any) -> Sentence:
+    """Convert a span. White-space tokens are left out, and a head outside it makes a root."""
+    tokens = [token for token in span if not token.is_space]
+    place = {token.i: number for number, token in enumerate(tokens)}
+
+    def head(token: Any) -> int:
+        above = token.head
+        while above.is_space and above.head.i != above.i:
+            above = above.head
+        return NO_HEAD if above.i == token.i else place.get(above.i, NO_HEAD)
+
+    ends = [token.idx + len(token) for token in tokens]
+    touching = [end == after.idx for end, after in zip(ends, tokens[1:], strict=False)] + [False]
+    return Sentence(
+        forms=[token.text for token in tokens],
+        lemmas=[token.lemma_ or EMPTY for token in tokens],
+        upos=[token.pos_ or EMPTY for token in tokens],
+        xpos=[token.tag_ or EMPTY for token in tokens],
+        heads=[head(token) for token in tokens],
+        relations=[token.dep_ or EMPTY for token in tokens],
+        misc=["SpaceAfter=No" if joined else EMPTY for joined in touching[: len(tokens)]],
+    )
+
+
+def _check_parsed(doc: Any) -> None:
+    if len(doc) and not doc.has_annotation("DEP"):
+        raise VerbkernError("the spaCy document has no dependency parse")
+
+
+def as_parsed(items: Any) -> Iterator[Sentence | Instance]:
+    """Pass on sentences and instances, and convert spaCy's objects.
+
+    A `Doc` gives its sentences, a `Span` one sentence, and a `Token` an instance.
+    """
+    if (
+        isinstance(items, str)
+        or not isinstance(items, Iterable)
+        or _is_from(items, "spacy", "Doc", "Span")
+    ):
+        items = [items]
+    for item in items:
+        if isinstance(item, Sentence | Instance):
+            yield item
+        elif _is_from(item, "spacy", "Token") and not item.is_space:
+            _check_parsed(item.doc)
+            target = sum(not token.is_space for token in item.doc[item.sent.start : item.i])
+            yield Instance(sentence_from_spacy(item.sent), target)
+        elif _is_from(item, "spacy", "Doc", "Span"):
+            _check_parsed(item.doc)
+            spans = item.sents if item.doc is item else [item]
+            yield from (each for each in map(sentence_from_spacy, spans) if each.forms)
+        else:
+            raise VerbkernError(
+                f"expected sentences, instances or spaCy's objects, but got {type(item).__name__}"
+            )
+
+
+def as_instances(items: Any) -> list[Instance]:
+    """Return the given instances, and one for each verb of a given sentence or document."""
+    instances: list[Instance] = []
+    for item in as_parsed(items):
+        if isinstance(item, Instance):
+            instances.append(item)
+        else:
+            instances += [Instance(item, token) for token in item.verbs()]
+    return instances
