@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import sys
 import warnings
 
@@ -38,6 +39,7 @@ app.add_typer(corpora.importers, name="import")
 
 def main(arguments: list[str] | None = None) -> None:
     """Run a command. What the user can put right is reported in a line, with no traceback."""
+    gc.set_threshold(200_000)  # corpora are millions of objects with no cycles
     try:
         with warnings.catch_warnings(), progress.listening(progress_bars()):
             warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")

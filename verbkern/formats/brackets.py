@@ -14,6 +14,8 @@ def parse_brackets(lines: Iterable[str], path: PathLike) -> Iterator[Tree]:
     for number, line in enumerate(lines, 1):
         if not parser.inside_tree:
             first_line = number
+            if line.startswith("#"):
+                continue
         try:
             for tree in parser.feed(line):
                 first_line = number

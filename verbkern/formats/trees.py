@@ -5,6 +5,7 @@ from __future__ import annotations
 from verbkern.errors import VerbkernError, file_error
 from verbkern.formats.brackets import parse_brackets
 from verbkern.formats.conllu_reader import parse_conllu
+from verbkern.formats.examples import looks_like_examples, parse_examples, tree_view
 from verbkern.formats.files import PathLike, peek_text
 from verbkern.formats.instances import required_instances
 from verbkern.syntax.constituency import treebank_to_ct
@@ -17,6 +18,7 @@ def read_trees(
     tree: str = "lct",
     label: str | None = None,
     *,
+    view: str | None = None,
     prune: bool = True,
     depth: int = 2,
     ancestors: int = 1,
@@ -25,15 +27,22 @@ def read_trees(
 
     CoNLL-U gives a tree for each whole sentence or, with a `label` key, for each marked target.
     With `tree="ct"`, a treebank's brackets lose their traces and get `form::pos` words.
+    A KeLP or SVM-Light-TK file gives each example's tree named `view`.
     """
     representation = Representation(tree, prune, depth, ancestors)
-    with peek_text(path) as (first_line, lines):
+    with peek_text(path, comment="#") as (first_line, lines):
         if first_line[0] in "()":
             if label is not None:
                 raise file_error(path, None, "a label key needs CoNLL-U, but these are brackets")
             trees = list(parse_brackets(lines, path))
             try:
                 return list(map(treebank_to_ct, trees)) if tree == "ct" else trees
+            except VerbkernError as error:
+                raise file_error(path, None, error) from None
+        if "\t" not in first_line.partition("|B")[0].rstrip() and looks_like_examples(first_line):
+            examples, _ = parse_examples(first_line, lines, path)
+            try:
+                return tree_view(examples, view)
             except VerbkernError as error:
                 raise file_error(path, None, error) from None
         sentences = parse_conllu(lines, path)

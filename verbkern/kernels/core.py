@@ -7,10 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from verbkern.kernels.cosines import Cosines, RowWords, fill_bundle
-from verbkern.kernels.jit import entry_point, helper, hot
-from verbkern.kernels.lanes import LANES, claim, fill, load, store, transpose
+from verbkern.kernels.jit import entry_point, helper
+from verbkern.kernels.lanes import LANES, fetch_and_add, fill, flat, load, store, transpose
 from verbkern.kernels.nodes import Nodes
 from verbkern.kernels.panels import Scratch, compare_panels, lane_rows_for, select_similarities
+from verbkern.kernels.pool import zeros
 from verbkern.kernels.recurrence import Rule, state_rows
 from verbkern.kernels.rows import Rows
 from verbkern.kernels.tiles import Tile, plan_tile
@@ -27,40 +28,54 @@ class Target(NamedTuple):
     symmetric: bool  # compute one triangle and mirror it
 
 
-@entry_point
-def fill_cosines(words: RowWords, cosines: Cosines, threshold: float, counter: np.ndarray) -> None:
-    """Fill bundles of the cosine table until none is left."""
-    while True:
-        bundle = claim(counter)
-        if bundle >= len(words.bundle_group):
-            return
-        fill_bundle(words, cosines, bundle, threshold)
+class Block(NamedTuple):
+    """Some tiles of columns, to compare with one block of rows."""
+
+    rule: Rule
+    rows: Rows
+    words: RowWords
+    cosines: Cosines
+    columns: Nodes
+    tile_start: np.ndarray
+    target: Target
+
+
+class Memory(NamedTuple):
+    """An arena of lanes and a pool for each thread, and the counters that the threads share."""
+
+    arenas: np.ndarray
+    pools: np.ndarray
+    counters: np.ndarray
+
+
+BUNDLES_TAKEN, BUNDLES_DONE, TILES_TAKEN, OVERFLOWS, ROWS_LACKING = COUNTERS = range(5)
 
 
 @entry_point
-def fill_tiles(
-    rule: Rule,
-    rows: Rows,
-    words: RowWords,
-    cosines: Cosines,
-    columns: Nodes,
-    tile_start: np.ndarray,
-    target: Target,
-    arena: np.ndarray,
-    counter: np.ndarray,
-) -> bool:
-    """Compute tiles until none is left, and tell whether all their values were finite."""
-    finite, height = True, len(target.row_scale)
+def fill_block(block: Block, memory: Memory, thread: int) -> None:
+    """Help to fill the cosine table, and then compute tiles until none is left.
+
+    A tile that does not fit in the arena is left undone, and counted in ROWS_LACKING.
+    """
+    rule, rows, words, cosines, columns, tile_start, target = block
+    arena, pool, counters = memory.arenas[thread], memory.pools[thread], memory.counters
+    bundles, height = len(words.bundle_group), len(target.row_scale)
+    while fetch_and_add(counters, BUNDLES_DONE, 0) < bundles:
+        bundle = fetch_and_add(counters, BUNDLES_TAKEN, 1)
+        if bundle < bundles:
+            fill_bundle(words, cosines, bundle, rule.threshold)
+            fetch_and_add(counters, BUNDLES_DONE, 1)
     while True:
-        number = claim(counter)
+        number = fetch_and_add(counters, TILES_TAKEN, 1)
         if number >= len(tile_start) - 1:
-            return finite
-        first, stop = tile_start[number], tile_start[number + 1]
-        tile, strips = (
-            plan_tile(columns, first, stop, len(rows.group_size)),
-            lane_rows_for(stop - first),
-        )
-        scratch = _lay_out(rule, rows, words, tile, height, strips, arena)
+            return
+        first, width, pool[0] = tile_start[number], tile_start[number + 1] - tile_start[number], 0
+        tile = plan_tile(columns, first, first + width, len(rows.group_size), pool)
+        strips = lane_rows_for(width)
+        scratch, size = _lay_out(rule, rows, words, tile, height, strips, arena, pool)
+        if size > len(arena):
+            fetch_and_add(counters, ROWS_LACKING, size - len(arena))
+            return
         # The row of the tile's first tree; negative when the tile lies left of the diagonal.
         diagonal = target.first_column + first - target.first_row if target.symmetric else -1
         first_row = max(diagonal, 0)
@@ -68,31 +83,37 @@ def fill_tiles(
             store(scratch.totals, row, fill(arena, 0))
         select_similarities(words, cosines, tile, first_row, scratch)
         compare_panels(rule, rows, tile, first_row, strips, scratch)
-        finite &= _write_tile(target, first, stop - first, diagonal, scratch)
+        if not _write_tile(target, first, width, diagonal, scratch):
+            fetch_and_add(counters, OVERFLOWS, 1)
 
 
 @helper
 def _lay_out(
-    rule: Rule, rows: Rows, words: RowWords, tile: Tile, height: int, strips: int, arena: np.ndarray
-) -> Scratch:
-    """Cut a tile's working memory from `arena`, or from a new one if that is too small."""
+    rule: Rule,
+    rows: Rows,
+    words: RowWords,
+    tile: Tile,
+    height: int,
+    strips: int,
+    arena: np.ndarray,
+    pool: np.ndarray,
+) -> tuple[Scratch, int]:
+    """Cut a tile's working memory from `arena`, and return how many rows that takes."""
     groups, start, lists = len(rows.group_size), tile.subtrees.start, tile.lists
-    similarity_start = np.zeros(groups + 1, np.int32)
-    deltas, subtrees = lane_rows_for(len(tile.subtrees.order)), 0
+    similarity_start, deltas = zeros(pool, groups + 1), lane_rows_for(len(tile.subtrees.order))
     matches = widest = steps = largest = 0
     for group in range(groups):
         count = start[2 * group + 2] - start[2 * group]
+        children = start[2 * group + 1] - start[2 * group]
         bundles = words.bundle_start[group + 1] - words.bundle_start[group]
-        similarities = bundles * LANES * lane_rows_for(count)
-        similarity_start[group + 1] = similarity_start[group] + similarities
-        deltas += rows.group_children[group] * lane_rows_for(
-            start[2 * group + 1] - start[2 * group]
+        similarity_start[group + 1] = similarity_start[group] + bundles * LANES * lane_rows_for(
+            count
         )
-        entries = lists.entry_start[group + 1] - lists.entry_start[group]
-        matches = max(matches, rows.group_arity[group] * entries)
-        widest = max(widest, rows.group_arity[group])
+        deltas += rows.group_children[group] * lane_rows_for(children)
+        arity = np.int64(rows.group_arity[group])
+        matches = max(matches, arity * (lists.entry_start[group + 1] - lists.entry_start[group]))
         steps = max(steps, lists.step_start[group + 1] - lists.step_start[group])
-        largest, subtrees = max(largest, count), subtrees + rows.group_size[group]
+        widest, largest = max(widest, arity), max(largest, count)
 
     a = (height + LANES) * strips
     b = a + deltas
@@ -102,24 +123,21 @@ def _lay_out(
     f = e + steps + 1
     g = f + largest + LANES
     size = g + max(strips, lane_rows_for(height)) * LANES
-    if size > len(arena):
-        arena = np.empty((size, LANES), arena.dtype)
-    lanes = np.zeros((3, LANES), np.int32)
+    lanes = zeros(pool, 3 * LANES).reshape(3, LANES)
     for lane in range(LANES):
         lanes[2, lane] = lane
     return Scratch(
         arena[:a], arena[a:b], arena[b:c], arena[c:d], arena[d:e], arena[e:f], arena[f:g],
-        arena[g:size], np.zeros(subtrees + 1, np.int32), similarity_start,
-        np.zeros(groups + 1, np.int32), np.zeros(groups + 1, np.int32),
-        lanes[0], lanes[1], lanes[2],
-    )  # fmt: skip
+        arena[g:size], zeros(pool, len(rows.word) + 1), similarity_start,
+        zeros(pool, groups + 1), zeros(pool, groups + 1), lanes[0], lanes[1], lanes[2],
+    ), size  # fmt: skip
 
 
-@hot
+@helper
 def _write_tile(target: Target, first: int, width: int, diagonal: int, scratch: Scratch) -> bool:
     """Scale a tile's totals and copy them out, mirrored too if the matrix is symmetric."""
     totals, strips, height = scratch.totals, lane_rows_for(width), len(target.row_scale)
-    flat, first_row, left = totals.reshape(-1), max(diagonal, 0), target.first_column + first
+    numbers, first_row, left = flat(totals), max(diagonal, 0), target.first_column + first
     column_scale = target.column_scale[first : first + strips * LANES].reshape(-1, LANES)
     spoiled = zero = fill(totals, 0)
     for row in range(first_row, height):
@@ -130,10 +148,10 @@ def _write_tile(target: Target, first: int, width: int, diagonal: int, scratch: 
             spoiled = spoiled + value * zero  # NaN once any value is not finite
     for row in range(width if diagonal >= 0 else 0):
         for column in range(row):  # rounding must not break the symmetry
-            value = flat[(diagonal + row) * strips * LANES + column]
-            flat[(diagonal + column) * strips * LANES + row] = value
+            value = numbers[(diagonal + row) * strips * LANES + column]
+            numbers[(diagonal + column) * strips * LANES + row] = value
     for row in range(first_row, height):
-        _copy(flat[row * strips * LANES :], target.matrix[target.first_row + row][left:], width)
+        _copy(numbers[row * strips * LANES :], target.matrix[target.first_row + row][left:], width)
 
     parts, turned = lane_rows_for(height - first_row), scratch.sums
     for lane in range(LANES):
@@ -144,7 +162,7 @@ def _write_tile(target: Target, first: int, width: int, diagonal: int, scratch: 
             transpose(totals, scratch.panel, source, turned, scratch.lane_rows, part)
         for lane in range(min(LANES, width - strip * LANES)):
             out = target.matrix[left + strip * LANES + lane][target.first_row + first_row :]
-            _copy(turned.reshape(-1)[lane * parts * LANES :], out, height - first_row)
+            _copy(flat(turned)[lane * parts * LANES :], out, height - first_row)
 
     store(turned, 0, spoiled)
     for lane in range(1, LANES):
@@ -152,7 +170,7 @@ def _write_tile(target: Target, first: int, width: int, diagonal: int, scratch: 
     return turned[0, 0] == 0
 
 
-@hot
+@helper
 def _copy(source: np.ndarray, out: np.ndarray, count: int) -> None:
     for place in range(count):
         out[place] = source[place]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from verbkern.kernels.jit import hot
+from verbkern.kernels.jit import helper
 from verbkern.kernels.lanes import LANES, fill, lane_array, load, store, zero_below
 from verbkern.kernels.nodes import NOTHING
 from verbkern.syntax.forest import starts
@@ -97,7 +97,7 @@ def plan_cosines(
     return Cosines(table, table_start, vectors, word_start, words), place
 
 
-@hot
+@helper
 def fill_bundle(rows: RowWords, cosines: Cosines, bundle: int, threshold: float) -> None:
     """Compare one bundle of row words with all the column words of its group."""
     table, vectors, word = cosines.table, cosines.vectors, cosines.word

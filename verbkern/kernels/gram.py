@@ -10,11 +10,20 @@ import numpy as np
 
 from verbkern import progress
 from verbkern.errors import VerbkernError
-from verbkern.kernels.core import Target
+from verbkern.kernels.core import (
+    COUNTERS,
+    OVERFLOWS,
+    ROWS_LACKING,
+    TILES_TAKEN,
+    Block,
+    Memory,
+    Target,
+)
 from verbkern.kernels.cosines import plan_cosines
 from verbkern.kernels.lanes import LANES, lane_array
 from verbkern.kernels.nodes import NOTHING, FlatTrees, Nodes
-from verbkern.kernels.pairwise import self_kernels
+from verbkern.kernels.pairwise import self_kernels, space_needed
+from verbkern.kernels.pool import new_pool, pool_size
 from verbkern.kernels.recurrence import Rule
 from verbkern.kernels.rows import RowBlock, plan_rows
 from verbkern.kernels.threads import run_block
@@ -35,7 +44,7 @@ class Tiling(NamedTuple):
     tile_nodes: int = 10_000  # a tile's entries should stay in the second-level cache
     tile_pairs: int = 2**28  # of matching nodes; bounds a thread's memory
     call_pairs: int = 2**31  # between returns to Python, for progress and Ctrl-C
-    threaded_pairs: int = 2**25  # under this, starting threads costs more than it saves
+    threaded_values: int = 2**19  # under this, starting threads costs more than it saves
 
 
 class Side(NamedTuple):
@@ -67,8 +76,10 @@ class Side(NamedTuple):
 def diagonal(rule: Rule, flat: FlatTrees) -> np.ndarray:
     """Return the unnormalised K(t, t) of each tree."""
     out = np.empty(flat.nodes.tree_count)
+    size, widest = np.diff(flat.nodes.tree_start).max(initial=0), flat.nodes.arity.max(initial=0)
+    pool, space = new_pool(pool_size(size)), np.empty(space_needed(rule, int(size), int(widest)))
     for first, stop in pairwise(_cuts((flat.nodes.tree_start, 100_000))):
-        self_kernels(rule, flat.nodes, flat.vectors, first, out[first:stop])
+        self_kernels(rule, flat.nodes, flat.vectors, first, pool, space, out[first:stop])
     if not np.isfinite(out).all():
         raise VerbkernError(_OVERFLOW)
     return out
@@ -171,12 +182,29 @@ class Engine(NamedTuple):
                 (np.arange(len(pairs)), 1024),
             )
         )
-        threads = min(self.threads, len(tiles) - 1) if pairs[-1] >= tiling.threaded_pairs else 1
+        threads = (
+            min(self.threads, len(tiles) - 1)
+            if block.tree_count * nodes.tree_count >= tiling.threaded_values
+            else 1
+        )
         # A guess at what a tile needs. Untouched memory is free, and the core checks the size.
-        arena_rows = min(int(pairs[-1]) // 2 + 1024 * (block.tree_count + 64), 2**24) // LANES
-        arenas = lane_array(threads * arena_rows, dtype).reshape(threads, arena_rows, LANES)
-        counters = np.zeros((2, 1), np.int64)
+        arena_rows = min(int(pairs[-1]) + 1024 * (block.tree_count + 64), 2**25) // LANES
+        size = pool_size(np.diff(nodes.tree_start[tiles]).max(), len(rows.group_size))
+        pools = np.empty((threads, size + len(rows.word)), np.int32)
+        memory = Memory(
+            _arenas(threads, arena_rows, dtype), pools, np.zeros(len(COUNTERS), np.int64)
+        )
         for first, last in pairwise(_cuts((pairs[tiles], tiling.call_pairs * threads))):
-            counters[1] = 0
-            arguments = self.rule, rows, words, cosines, columns, tiles[first : last + 1], target
-            yield tiles[last] - tiles[first], run_block(*arguments, counters, arenas=arenas)
+            work = Block(self.rule, rows, words, cosines, columns, tiles[first : last + 1], target)
+            while True:
+                memory.counters[[TILES_TAKEN, ROWS_LACKING]] = 0
+                run_block(work, memory)
+                if not (lacking := memory.counters[ROWS_LACKING]):
+                    break
+                arena_rows = (arena_rows + lacking) * 5 // 4
+                memory = memory._replace(arenas=_arenas(threads, arena_rows, dtype))
+            yield tiles[last] - tiles[first], not memory.counters[OVERFLOWS]
+
+
+def _arenas(threads: int, rows: int, dtype: np.dtype) -> np.ndarray:
+    return lane_array(threads * rows, dtype).reshape(threads, rows, LANES)

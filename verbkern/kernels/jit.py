@@ -1,7 +1,12 @@
-"""How the engine's functions are compiled and cached."""
+"""How the engine's functions are compiled and cached.
+
+Compiled code allocates nothing: Python hands it memory. It then counts no references, which
+makes it quicker both to compile and to run.
+"""
 
 from __future__ import annotations
 
+import gc
 import logging
 import zlib
 from collections.abc import Callable
@@ -11,28 +16,42 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.extending import lower_builtin, type_callable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_COMMON = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_COMMON = {"nogil": True, "error_model": "numpy", "no_rewrites": True}
+_SERIAL = {"_nrt": False, **_COMMON}
 
 
-class _CompileNotice(event.Listener):
-    """Explains the pause of a first run. Numba sends no event for code that it finds cached."""
+class _WhileCompiling(event.Listener):
+    """Explains a first run's pause, and shortens it by a fifth by putting off garbage collection.
+
+    Numba sends no event for code that it finds cached, and compiles on one thread at a time.
+    """
 
     def __init__(self) -> None:
-        self._given = False
+        self._announced, self._collecting = False, False
+        self._outermost: object = None
 
     def on_start(self, started: event.Event) -> None:
-        if not self._given and started.data["dispatcher"].__module__.startswith("verbkern."):
-            self._given = True
-            logging.getLogger("verbkern").warning("Compiling the kernels; later runs skip this.")
+        dispatcher = started.data["dispatcher"]
+        if self._outermost is None and str(dispatcher.__module__).startswith("verbkern."):
+            if not self._announced:
+                logging.getLogger("verbkern").warning(
+                    "Compiling the kernels; later runs skip this."
+                )
+            self._announced, self._outermost, self._collecting = True, dispatcher, gc.isenabled()
+            gc.disable()
 
     def on_end(self, ended: event.Event) -> None:
-        pass
+        if ended.data["dispatcher"] is self._outermost:
+            self._outermost = None
+            if self._collecting:
+                gc.enable()
 
 
-event.register("numba:compile", _CompileNotice())
+event.register("numba:compile", _WhileCompiling())
 
 
 @cache
@@ -44,27 +63,47 @@ def _cached(function: Function, **options: Any) -> Function:
     # Numba's cache overlooks edits to a callee in another file, so the name covers them all.
     function.__qualname__ += f"_{_source_digest():08x}"
     try:
-        return cast(Function, numba.njit(cache=True, **_COMMON, **options)(function))
+        return cast(Function, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # no folder is writable
-        return cast(Function, numba.njit(**_COMMON, **options)(function))
+        return cast(Function, numba.njit(**options)(function))
 
 
 def entry_point(function: Function) -> Function:
     """Compile, on first use, a function that Python calls."""
-    return _cached(function)
+    return _cached(function, **_SERIAL)
+
+
+def array_entry_point(function: Function) -> Function:
+    """Like `entry_point`, for a function that returns arrays from a pool to Python."""
+    return _cached(function, _nrt=True, no_cfunc_wrapper=True, **_COMMON)
 
 
 def threaded_entry_point(function: Function) -> Function:
     """Compile, on first use, a function with a `prange` loop."""
-    return _cached(function, parallel=True)
+    return _cached(function, parallel=True, no_cfunc_wrapper=True, **_COMMON)
 
 
 def helper(function: Function) -> Function:
     """Compile a function that only compiled code calls."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, **_COMMON)(function))
+    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, **_SERIAL}
+    return cast(Function, numba.njit(**options)(function))
 
 
-def hot(function: Function) -> Function:
-    """Compile a helper that allocates nothing, so that it need not count references."""
-    options = {"_nrt": False, "forceinline": True, "no_cpython_wrapper": True}
-    return cast(Function, numba.njit(**options, **_COMMON)(function))
+def inlined(function: Function) -> Function:
+    """Paste a helper that calls others into its caller. Numba would optimise them all again."""
+    return cast(Function, numba.njit(inline="always", **_SERIAL)(function))
+
+
+def compiles(function: Any, typer: Callable[..., Any], *arguments: Any) -> Any:
+    """Give `function` a result type, and return the decorator for its code generator."""
+    type_callable(function)(lambda context: typer)
+    return lower_builtin(function, *arguments)
+
+
+def borrowed_array(context: Any, builder: Any, kind: Any, data: Any, count: Any) -> Any:
+    """Generate a 1-D array over memory that it does not own."""
+    array, size = context.make_array(kind)(context, builder), count.type(kind.dtype.bitwidth // 8)
+    context.populate_array(
+        array, data=data, shape=[count], strides=[size], itemsize=size, meminfo=None
+    )
+    return array._getvalue()

@@ -10,18 +10,19 @@ from __future__ import annotations
 
 import operator
 import threading
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import lower_builtin, models, register_model, type_callable
+from numba.extending import models, register_model
+
+from verbkern.kernels.jit import borrowed_array, compiles
 
 LANES = 16
 _INT32 = ir.IntType(32)
-_claim_lock = threading.Lock()
+_counter_lock = threading.Lock()
 
 
 def load(array: np.ndarray, row: int) -> Any:
@@ -35,6 +36,11 @@ def store(array: np.ndarray, row: int, value: Any) -> None:
 def fill(like: np.ndarray, number: float) -> Any:
     """Return `number` in the shape and precision of a row of `like`."""
     return np.full(like.shape[1:], number, like.dtype)[()]
+
+
+def flat(array: np.ndarray) -> np.ndarray:
+    """View a lane array as single numbers. Numba's `reshape` would call into C."""
+    return array.reshape(-1)
 
 
 def zero_below(value: Any, bound: Any) -> Any:
@@ -53,11 +59,11 @@ def transpose(
     target[target_rows[:LANES] + target_shift] = source[source_rows[:LANES] + source_shift].T
 
 
-def claim(counter: np.ndarray) -> int:
-    """Take the next number from a counter that threads share."""
-    with _claim_lock:
-        counter[0] += 1
-        return int(counter[0]) - 1
+def fetch_and_add(counters: np.ndarray, which: int, amount: int) -> int:
+    """Add to a counter that threads share, and return what it held before."""
+    with _counter_lock:
+        counters[which] += amount
+        return int(counters[which]) - amount
 
 
 def lane_array(rows: int, dtype: Any) -> np.ndarray:
@@ -84,12 +90,6 @@ def _row_type(array: Any) -> Any:
     return _Vector(array.dtype) if array.ndim == 2 else array.dtype
 
 
-def _compiles(function: Any, typer: Callable[..., Any], *arguments: Any) -> Any:
-    """Give `function` a result type, and return the decorator for its code generator."""
-    type_callable(function)(lambda context: typer)
-    return lower_builtin(function, *arguments)
-
-
 def _row_pointer(context: Any, builder: Any, kind: Any, array: Any, row: Any) -> Any:
     data = context.make_array(kind)(context, builder, array).data
     row_type = context.get_value_type(_row_type(kind))
@@ -100,20 +100,20 @@ def _shuffle(builder: Any, left: Any, right: Any, picks: list[int]) -> Any:
     return builder.shuffle_vector(left, right, ir.Constant(ir.VectorType(_INT32, LANES), picks))
 
 
-@_compiles(load, lambda array, row: _row_type(array), types.Array, types.Integer)
+@compiles(load, lambda array, row: _row_type(array), types.Array, types.Integer)
 def _load(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     row = context.cast(builder, args[1], signature.args[1], types.intp)
     return builder.load(_row_pointer(context, builder, signature.args[0], args[0], row), align=4)
 
 
-@_compiles(store, lambda array, row, value: types.none, types.Array, types.Integer, types.Any)
+@compiles(store, lambda array, row, value: types.none, types.Array, types.Integer, types.Any)
 def _store(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     row = context.cast(builder, args[1], signature.args[1], types.intp)
     builder.store(args[2], _row_pointer(context, builder, signature.args[0], args[0], row), align=4)
     return context.get_dummy_value()
 
 
-@_compiles(fill, lambda like, number: _row_type(like), types.Array, types.Number)
+@compiles(fill, lambda like, number: _row_type(like), types.Array, types.Number)
 def _fill(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     like = signature.args[0]
     number = context.cast(builder, args[1], signature.args[1], like.dtype)
@@ -123,12 +123,18 @@ def _fill(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return _shuffle(builder, builder.insert_element(empty, number, _INT32(0)), empty, [0] * LANES)
 
 
-@_compiles(zero_below, lambda value, bound: value, types.Any, types.Any)
+@compiles(flat, lambda array: array.copy(ndim=1), types.Array)
+def _flat(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    lanes = context.make_array(signature.args[0])(context, builder, args[0])
+    return borrowed_array(context, builder, signature.return_type, lanes.data, lanes.nitems)
+
+
+@compiles(zero_below, lambda value, bound: value, types.Any, types.Any)
 def _zero_below(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return builder.select(builder.fcmp_ordered("<", *args), args[0].type(None), args[0])
 
 
-@_compiles(
+@compiles(
     transpose,
     lambda source, source_rows, source_shift, target, target_rows, target_shift: types.none,
     *[types.Array, types.Array, types.Integer] * 2,
@@ -158,17 +164,19 @@ def _transpose(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return context.get_dummy_value()
 
 
-@_compiles(claim, lambda counter: counter.dtype, types.Array)
-def _claim(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    data = context.make_array(signature.args[0])(context, builder, args[0]).data
-    return builder.atomic_rmw("add", data, data.type.pointee(1), "monotonic")
+@compiles(
+    fetch_and_add, lambda counters, which, amount: types.int64, types.Array, *[types.Integer] * 2
+)
+def _fetch_and_add(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    counter = _row_pointer(context, builder, signature.args[0], args[0], args[1])
+    return builder.atomic_rmw("add", counter, args[2], "seq_cst")
 
 
 def _arithmetic(operation: Any, instruction: str) -> None:
     def typer(left: Any, right: Any) -> Any:
         return left if isinstance(left, _Vector) and left == right else None
 
-    @_compiles(operation, typer, _Vector, _Vector)
+    @compiles(operation, typer, _Vector, _Vector)
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return getattr(builder, instruction)(*args, flags=["contract"])  # allows fused multiply-add
 

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import numpy as np
 
-from verbkern.kernels.jit import entry_point, hot
+from verbkern.kernels.jit import entry_point, helper
 from verbkern.kernels.nodes import NOTHING, Nodes
+from verbkern.kernels.pool import zeros
 from verbkern.kernels.recurrence import Rule, Steps, state_rows, walk
 from verbkern.kernels.sharing import share_subtrees
 
 
-@hot
+@helper
 def _cosine(vectors: np.ndarray, a: int, b: int) -> float:
     if a == b:
         return 1.0
@@ -20,26 +21,39 @@ def _cosine(vectors: np.ndarray, a: int, b: int) -> float:
     return total
 
 
+def space_needed(rule: Rule, nodes: int, widest: int) -> int:
+    """Return the size of the `space` that `self_kernels` needs for the largest and widest tree."""
+    return (max(rule.max_length, 1) + 1) * (widest + 1) ** 2 + nodes * (nodes + 1) // 2 + 1
+
+
 @entry_point
 def self_kernels(
-    rule: Rule, nodes: Nodes, vectors: np.ndarray, first_tree: int, out: np.ndarray
+    rule: Rule,
+    nodes: Nodes,
+    vectors: np.ndarray,
+    first_tree: int,
+    pool: np.ndarray,
+    space: np.ndarray,
+    out: np.ndarray,
 ) -> None:
     """Write K(t, t) to `out` for consecutive trees."""
     for tree in range(first_tree, first_tree + len(out)):
-        shared = share_subtrees(nodes, nodes.tree_start[tree], nodes.tree_start[tree + 1])
+        pool[0] = 0
+        shared = share_subtrees(nodes, nodes.tree_start[tree], nodes.tree_start[tree + 1], pool)
         count, start, child, widest = len(shared.example), shared.child_start, shared.child, 0
-        uses, group = np.zeros(count + 1, np.int32), np.zeros(count + 1, np.int32)
+        uses, group = zeros(pool, count + 1), zeros(pool, count + 1)
         for subtree in shared.subtree:
             uses[subtree] += 1
         for u in range(count):
             group[u], widest = nodes.group[shared.example[u]], max(widest, start[u + 1] - start[u])
         group[NOTHING] = NOTHING
-        in_order = np.zeros(widest, np.int32)
+        in_order = zeros(pool, widest)
         for i in range(widest):
             in_order[i] = i
         # Δ is symmetric: that of u with an earlier v is at u(u + 1)/2 + v.
-        deltas, matches = np.empty(count * (count + 1) // 2), np.empty(widest * widest)
-        state, values = np.empty(state_rows(rule, widest, widest)), np.empty(widest + 1)
+        values, matches = space[: widest + 1], space[widest + 1 :]
+        state = matches[widest * widest :]
+        deltas = state[state_rows(rule, widest, widest) :]
         total = 0.0
         for u in range(count):
             for v in range(u + 1):

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from verbkern.kernels.cosines import Cosines, RowWords
-from verbkern.kernels.jit import hot
-from verbkern.kernels.lanes import LANES, fill, load, store, transpose
+from verbkern.kernels.jit import helper, inlined
+from verbkern.kernels.lanes import LANES, fill, flat, load, store, transpose
 from verbkern.kernels.recurrence import Rule, Steps, walk
 from verbkern.kernels.rows import Rows
 from verbkern.kernels.tiles import Tile
@@ -38,13 +38,13 @@ class Scratch(NamedTuple):
     in_order: np.ndarray  # 0, 1, 2, ..., for `transpose`
 
 
-@hot
+@helper
 def lane_rows_for(count: int) -> int:
     """Return how many rows of a lane array hold `count` numbers."""
     return (count + LANES - 1) // LANES
 
 
-@hot
+@helper
 def select_similarities(
     words: RowWords, cosines: Cosines, tile: Tile, first_row: int, scratch: Scratch
 ) -> None:
@@ -66,7 +66,7 @@ def select_similarities(
             transpose(cosines.table, columns, source, scratch.similarities, scratch.lane_rows, part)
 
 
-@hot
+@inlined
 def compare_panels(
     rule: Rule, rows: Rows, tile: Tile, first_row: int, strips: int, scratch: Scratch
 ) -> None:
@@ -106,13 +106,13 @@ def compare_panels(
             scratch.stretch_stop[lists.entry_group[entry]] = 0
 
 
-@hot
+@helper
 def _gather_matches(
     rows: Rows, entry_rank: np.ndarray, lanes: int, arity: int, scratch: Scratch
 ) -> None:
     """Look up Δ of each child of the panel with the entries. Most are of other groups, so 0."""
     matches, entries = scratch.matches, len(entry_rank)
-    deltas, zero = scratch.deltas.reshape(-1), fill(matches, 0)
+    deltas, zero = flat(scratch.deltas), fill(matches, 0)
     for i in range(arity):
         for entry in range(entries):
             store(matches, i * entries + entry, zero)
@@ -121,12 +121,12 @@ def _gather_matches(
             if slot >= rows.child_start[scratch.panel[lane] + 1]:
                 continue
             group, source = rows.child_group[slot], scratch.delta_start[rows.child[slot]] * LANES
-            target = matches.reshape(-1)[i * entries * LANES + lane :]
+            target = flat(matches)[i * entries * LANES + lane :]
             for entry in range(scratch.stretch_start[group], scratch.stretch_stop[group]):
                 store(target, entry * LANES, load(deltas, source + load(entry_rank, entry)))
 
 
-@hot
+@helper
 def _apply_similarity(rows: Rows, tile: Tile, group: int, lanes: int, scratch: Scratch) -> None:
     """Turn the values of child lists into Δ for subtrees, by multiplying with σ."""
     last_step = tile.lists.last_step[tile.subtrees.start[2 * group] :]
@@ -147,7 +147,7 @@ def _apply_similarity(rows: Rows, tile: Tile, group: int, lanes: int, scratch: S
         store(out, rank, load(out, rank) * load(scratch.values, last_step[rank]))
 
 
-@hot
+@helper
 def _keep_deltas(
     rows: Rows, tile: Tile, group: int, lanes: int, free: int, scratch: Scratch
 ) -> int:
@@ -165,7 +165,7 @@ def _keep_deltas(
     return free
 
 
-@hot
+@helper
 def _add_to_totals(
     rows: Rows, tile: Tile, group: int, lanes: int, first_row: int, strips: int, scratch: Scratch
 ) -> None:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from verbkern.kernels.jit import hot
+from verbkern.kernels.jit import helper, inlined
 from verbkern.kernels.lanes import fill, load, store
 
 
@@ -42,13 +42,13 @@ class Steps(NamedTuple):
     entry_count: int
 
 
-@hot
+@helper
 def state_rows(rule: Rule, arity: int, deepest: int) -> int:
     """Return the size of the `state` that `walk` needs."""
     return (max(rule.max_length, 1) * arity + 1) * (deepest + 1)
 
 
-@hot
+@inlined
 def walk(
     rule: Rule, arity: int, steps: Steps, matches: np.ndarray, state: np.ndarray, out: np.ndarray
 ) -> None:
@@ -63,7 +63,7 @@ def walk(
         _sum_subsequences(rule, arity, steps, matches, state, out)
 
 
-@hot
+@helper
 def _multiply_children(
     rule: Rule, steps: Steps, matches: np.ndarray, state: np.ndarray, out: np.ndarray
 ) -> None:
@@ -78,7 +78,7 @@ def _multiply_children(
         store(out, step + 1, product)
 
 
-@hot
+@helper
 def _sum_subsequences(
     rule: Rule, arity: int, steps: Steps, matches: np.ndarray, state: np.ndarray, out: np.ndarray
 ) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 
 from verbkern.kernels.cosines import RowWords, pack_row_words
 from verbkern.kernels.nodes import NOTHING, FlatTrees
+from verbkern.kernels.pool import new_pool, pool_size
 from verbkern.kernels.recurrence import Rule
 from verbkern.kernels.sharing import share_subtrees, sort_by_key
 from verbkern.syntax.forest import take_spans
@@ -46,7 +47,8 @@ class RowBlock(NamedTuple):
 
 def plan_rows(flat: FlatTrees, first_tree: int, stop_tree: int, rule: Rule) -> RowBlock:
     nodes = flat.nodes.between(first_tree, stop_tree)
-    shared = share_subtrees(nodes, 0, len(nodes.label))
+    pool = new_pool(pool_size(len(nodes.label)))
+    shared = share_subtrees(nodes, 0, len(nodes.label), pool)
     groups, group = np.unique(nodes.group[shared.example], return_inverse=True)
     local_group = np.full(groups.max(initial=NOTHING) + 2, NOTHING, np.int32)
     local_group[groups] = np.arange(len(groups))
@@ -68,7 +70,7 @@ def plan_rows(flat: FlatTrees, first_tree: int, stop_tree: int, rule: Rule) -> R
     group_arity = np.zeros(len(groups), np.int32)
     np.maximum.at(group_arity, group, arity)
 
-    uses, use_start = sort_by_key(place[shared.subtree], len(order))
+    uses, use_start = sort_by_key(place[shared.subtree], len(order), pool)
     use_tree = np.arange(nodes.tree_count, dtype=np.int32).repeat(np.diff(nodes.tree_start))[uses]
     words, word = pack_row_words(
         flat.vectors,
@@ -91,5 +93,5 @@ def plan_rows(flat: FlatTrees, first_tree: int, stop_tree: int, rule: Rule) -> R
         group_children=np.bincount(group, is_child),
         group_arity=group_arity,
     )
-    rows = Rows(*(array.astype(np.int32, copy=False) for array in arrays))
+    rows = Rows(*(array.astype(np.int32) for array in arrays))
     return RowBlock(first_tree, nodes.tree_count, local_group, rows, words)

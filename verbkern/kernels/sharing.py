@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from verbkern.kernels.jit import entry_point, hot
+from verbkern.kernels.jit import array_entry_point, helper
 from verbkern.kernels.nodes import NOTHING, Nodes
+from verbkern.kernels.pool import zeros
 
 
 class Shared(NamedTuple):
@@ -27,7 +28,7 @@ class Shared(NamedTuple):
     list_child: np.ndarray  # of each list: that child
 
 
-@hot
+@helper
 def _intern(slots: np.ndarray, firsts: np.ndarray, seconds: np.ndarray, a: int, b: int) -> int:
     """Number the pair (a, b). `slots` is an open hash table, followed by the count of pairs."""
     mask = len(slots) - 2
@@ -36,30 +37,29 @@ def _intern(slots: np.ndarray, firsts: np.ndarray, seconds: np.ndarray, a: int, 
     while slots[place]:
         number = slots[place] - 1
         if firsts[number] == a and seconds[number] == b:
-            return number
+            return np.int32(number)
         place = (place + 1) & mask
     number = slots[-1]
     firsts[number], seconds[number] = a, b
     slots[place] = slots[-1] = number + 1
-    return number
+    return np.int32(number)
 
 
-@entry_point
-def share_subtrees(nodes: Nodes, first_node: int, stop_node: int) -> Shared:
+@array_entry_point
+def share_subtrees(nodes: Nodes, first_node: int, stop_node: int, pool: np.ndarray) -> Shared:
     """Share the subtrees of a range of whole trees. `subtree` counts from `first_node`."""
     size, capacity = stop_node - first_node, 2
     while capacity < size + size // 4 + 1:
         capacity *= 2
-    subtree_slots, list_slots = np.zeros(capacity + 1, np.int32), np.zeros(capacity + 1, np.int32)
-    space = np.empty((10, size + 1), np.int32)
+    subtree_slots, list_slots = zeros(pool, capacity + 1), zeros(pool, capacity + 1)
+    space = zeros(pool, 10 * (size + 1)).reshape(10, -1)
     subtree, example, height, child_start, child = space[0], space[1], space[2], space[3], space[4]
     label, child_list, list_before, list_child = space[5], space[6], space[7], space[8]
     stack, top, count = space[9], 0, 0
-    child_start[0] = 0
     for node in range(stop_node - 1, first_node - 1, -1):
-        bottom, found = top - nodes.arity[node], NOTHING
+        bottom, found = top - nodes.arity[node], np.int32(NOTHING)
         if nodes.group[node] != NOTHING:
-            children = -1 - nodes.group[node]
+            children = np.int32(-1 - nodes.group[node])
             for place in range(bottom, top):
                 children = _intern(list_slots, list_before, list_child, children, stack[place])
             found = _intern(subtree_slots, label, child_list, nodes.label[node], children)
@@ -85,15 +85,17 @@ def share_subtrees(nodes: Nodes, first_node: int, stop_node: int) -> Shared:
     )
 
 
-@entry_point
-def sort_by_key(keys: np.ndarray, key_count: int) -> tuple[np.ndarray, np.ndarray]:
+@array_entry_point
+def sort_by_key(
+    keys: np.ndarray, key_count: int, pool: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     """Return a stable order of the items whose key is not NOTHING, and where each key starts."""
-    start = np.zeros(key_count + 2, np.int32)
+    start = zeros(pool, key_count + 2)
     for key in keys:
         start[key + 2] += key != NOTHING
     for key in range(key_count):
         start[key + 2] += start[key + 1]
-    order = np.empty(start[-1], np.int32)
+    order = zeros(pool, start[-1])
     for item in range(len(keys)):
         if keys[item] != NOTHING:
             order[start[keys[item] + 1]] = item

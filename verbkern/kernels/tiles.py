@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from verbkern.kernels.jit import helper
+from verbkern.kernels.jit import helper, inlined
 from verbkern.kernels.lanes import LANES
 from verbkern.kernels.nodes import NOTHING, Nodes
+from verbkern.kernels.pool import zeros
 from verbkern.kernels.sharing import Shared, share_subtrees, sort_by_key
 
 
@@ -60,25 +61,27 @@ class Tile(NamedTuple):
     uses: Uses
 
 
-@helper
-def plan_tile(nodes: Nodes, first_tree: int, stop_tree: int, group_count: int) -> Tile:
-    shared = share_subtrees(nodes, nodes.tree_start[first_tree], nodes.tree_start[stop_tree])
-    subtrees = _sort_subtrees(nodes, shared, group_count)
-    uses = _list_uses(nodes, first_tree, shared, subtrees, group_count)
-    return Tile(subtrees, _order_lists(shared, subtrees, group_count), uses)
+@inlined
+def plan_tile(
+    nodes: Nodes, first_tree: int, stop_tree: int, group_count: int, pool: np.ndarray
+) -> Tile:
+    shared = share_subtrees(nodes, nodes.tree_start[first_tree], nodes.tree_start[stop_tree], pool)
+    subtrees = _sort_subtrees(nodes, shared, group_count, pool)
+    uses = _list_uses(nodes, first_tree, shared, subtrees, group_count, pool)
+    return Tile(subtrees, _order_lists(shared, subtrees, group_count, pool), uses)
 
 
 @helper
-def _sort_subtrees(nodes: Nodes, shared: Shared, group_count: int) -> Subtrees:
+def _sort_subtrees(nodes: Nodes, shared: Shared, group_count: int, pool: np.ndarray) -> Subtrees:
     count = len(shared.example)
-    key, place = np.zeros(count, np.int32), np.zeros(count, np.int32)
-    group, word = np.zeros(count, np.int32), np.zeros(count + LANES, np.int32)
+    key, place = zeros(pool, count), zeros(pool, count)
+    group, word = zeros(pool, count), zeros(pool, count + LANES)
     for subtree in range(count):
         key[subtree] = 2 * nodes.group[shared.example[subtree]] + 1
     for child in shared.list_child:
         if child != NOTHING:
             key[child] &= ~1
-    order, start = sort_by_key(key, 2 * group_count)
+    order, start = sort_by_key(key, 2 * group_count, pool)
     for at in range(count):
         node = shared.example[order[at]]
         place[order[at]], group[at], word[at] = at, nodes.group[node], nodes.word[node]
@@ -86,9 +89,9 @@ def _sort_subtrees(nodes: Nodes, shared: Shared, group_count: int) -> Subtrees:
 
 
 @helper
-def _order_lists(shared: Shared, subtrees: Subtrees, group_count: int) -> Lists:
+def _order_lists(shared: Shared, subtrees: Subtrees, group_count: int, pool: np.ndarray) -> Lists:
     before, count = shared.list_before, len(shared.list_before)
-    space = np.zeros((8, count), np.int32)
+    space = zeros(pool, 8 * count).reshape(8, count)
     group, depth, size, step, free, key = space[0], space[1], space[2], space[3], space[4], space[5]
     step_depth, step_entry = space[6], space[7]
     # A list is numbered after the one that it extends, so one pass each way orders the trie.
@@ -96,7 +99,7 @@ def _order_lists(shared: Shared, subtrees: Subtrees, group_count: int) -> Lists:
         size[this] += 1
         if before[this] >= 0:
             size[before[this]] += size[this]
-    taken, deepest = np.zeros(group_count, np.int32), 0
+    taken, deepest = zeros(pool, group_count), 0
     for this in range(count):
         parent, child = before[this], shared.list_child[this]
         if parent < 0:
@@ -109,13 +112,13 @@ def _order_lists(shared: Shared, subtrees: Subtrees, group_count: int) -> Lists:
         free[this], deepest = step[this] + 1, max(deepest, depth[this] + 1)
         key[this] = 0 if child == NOTHING else subtrees.place[child] + 1
 
-    by_child, _ = sort_by_key(key, len(subtrees.order) + 1)
+    by_child, _ = sort_by_key(key, len(subtrees.order) + 1, pool)
     for at in range(count):
         free[at] = group[by_child[at]]
-    by_group, step_start = sort_by_key(free, group_count)
-    entry_start, entries = np.zeros(group_count + 1, np.int32), 0
-    entry_group = np.zeros(count + group_count, np.int32)
-    entry_rank = np.zeros(count + group_count, np.int32)
+    by_group, step_start = sort_by_key(free, group_count, pool)
+    entry_start, entries = zeros(pool, group_count + 1), 0
+    entry_group = zeros(pool, count + group_count)
+    entry_rank = zeros(pool, count + group_count)
     for parent in range(group_count):
         first, latest = step_start[parent], 0
         entry_group[entries] = NOTHING
@@ -129,7 +132,7 @@ def _order_lists(shared: Shared, subtrees: Subtrees, group_count: int) -> Lists:
             step_entry[first + step[this]] = entries - entry_start[parent]
         entry_start[parent + 1] = entries = entries + 1
 
-    last_step = np.zeros(len(subtrees.order), np.int32)
+    last_step = zeros(pool, len(subtrees.order))
     for at in range(len(last_step)):
         this = shared.child_list[subtrees.order[at]]
         last_step[at] = 0 if this < 0 else step[this] + 1
@@ -140,17 +143,22 @@ def _order_lists(shared: Shared, subtrees: Subtrees, group_count: int) -> Lists:
 
 @helper
 def _list_uses(
-    nodes: Nodes, first_tree: int, shared: Shared, subtrees: Subtrees, group_count: int
+    nodes: Nodes,
+    first_tree: int,
+    shared: Shared,
+    subtrees: Subtrees,
+    group_count: int,
+    pool: np.ndarray,
 ) -> Uses:
     first_node, count = nodes.tree_start[first_tree], len(shared.subtree)
-    order, start = sort_by_key(nodes.group[first_node : first_node + count], group_count)
-    space = np.zeros((4, count), np.int32)
+    order, start = sort_by_key(nodes.group[first_node : first_node + count], group_count, pool)
+    space = zeros(pool, 4 * count).reshape(4, count)
     tree, rank, slot, strip = space[0], space[1], space[2], space[3]
     current = 0
     for node in range(count):
         current += first_node + node == nodes.tree_start[first_tree + current + 1]
         tree[node] = current
-    strip_start, strips = np.zeros(group_count + 1, np.int32), 0
+    strip_start, strips = zeros(pool, group_count + 1), 0
     for group in range(group_count):
         for use in range(start[group], start[group + 1]):
             node = order[use]

@@ -1,0 +1,72 @@
+"""The benchmark's inputs, read once."""
+
+from __future__ import annotations
+
+import random
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+import verbkern as vk
+from verbkern.syntax.constituency import treebank_to_ct
+from verbkern.syntax.labels import is_lexical
+
+
+@dataclass
+class Inputs:
+    data: Path
+    scratch: Path
+    kelp: Path | None
+    svm_light_tk: Path | None
+
+    @property
+    def vector_file(self) -> Path:
+        return self.data / "lsa250.txt.gz"
+
+    @cached_property
+    def vectors(self) -> vk.WordVectors:
+        return vk.load_vectors(self.vector_file)
+
+    @cached_property
+    def framenet(self) -> tuple[list[vk.Instance], np.ndarray]:
+        return vk.read_instances(self.data / "framenet15/train.conllu.gz", "Frame")
+
+    def unmarked(self, shape: str) -> list[vk.Tree]:
+        return vk.read_trees(self.data / f"trees/framenet-{shape}.txt.gz")
+
+    def shapes(self) -> dict[str, list[vk.Tree]]:
+        """The first two are like the trees that the engine was tuned on; the others are not."""
+        verbs, treebank = self.framenet[0][:20_000], vk.Treebank()
+        parses = [tree for name in treebank.files for tree in treebank.trees(name)]
+        return {
+            "FrameNet LCT": vk.build_trees(verbs, "lct"),
+            "FrameNet GRCT": vk.build_trees(verbs, "grct"),
+            "treebank CT": list(map(treebank_to_ct, parses)),
+            "EWT sentences, LCT": vk.read_trees(self.data / "verbnet-ewt/train.conllu.gz"),
+            "TREC GRCT": vk.read_trees(self.data / "trec/train.klp.gz", view="grct"),
+        }
+
+    def with_more_words(
+        self, trees: list[vk.Tree], times: int
+    ) -> tuple[list[vk.Tree], vk.WordVectors]:
+        """Respell each word in one of `times` ways, each with a vector of its own."""
+        rng, words = random.Random(0), self.vectors.words
+
+        def respelt(label: str) -> str:
+            return label.replace("::", f"{rng.randrange(times)}::") if is_lexical(label) else label
+
+        spellings = [word.replace("::", f"{n}::") for n in range(times) for word in words]
+        return (
+            [
+                vk.Tree.from_preorder(list(map(respelt, tree.labels)), tree.arities)
+                for tree in trees
+            ],
+            vk.WordVectors(spellings, np.tile(self.vectors.matrix, (times, 1))),
+        )
+
+    def tree_file(self, trees: list[vk.Tree], form: str = "{}") -> Path:
+        path = self.scratch / "trees.txt"
+        path.write_text("".join(form.format(tree) + "\n" for tree in trees), encoding="utf-8")
+        return path

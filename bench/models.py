@@ -1,0 +1,101 @@
+"""Fitting, predicting and reading, through the commands and through Python."""
+
+from __future__ import annotations
+
+import os
+import statistics
+from functools import partial
+
+import verbkern as vk
+from bench.inputs import Inputs
+from bench.measure import Measure, call, command, heading, python, report
+from verbkern import sample
+from verbkern.resources import DEFAULT_PARSER
+from verbkern.resources.parser import load_spacy
+
+
+def fitted_file(inputs: Inputs) -> tuple[str, Measure]:
+    folder, model = inputs.data / "framenet15", str(inputs.scratch / "framenet.vk")
+    options = (
+        "--label",
+        "Frame",
+        "--lexicon",
+        folder / "lexicon.tsv",
+        "--vectors",
+        inputs.vector_file,
+    )
+    return model, command("fit", folder / "train.conllu.gz", *options, "-o", model)
+
+
+def run(inputs: Inputs) -> None:
+    test, ewt = inputs.data / "framenet15/test.conllu.gz", inputs.data / "verbnet-ewt"
+    heading("Classifier")
+    file, fitting = fitted_file(inputs)
+    report("verbkern fit, FrameNet", fitting)
+    report("verbkern evaluate, FrameNet", command("evaluate", file, test))
+    report(
+        "verbkern predict, FrameNet", command("predict", file, test, "-o", inputs.scratch / "out")
+    )
+    options = ewt / "train.conllu.gz", "--label", "VerbNet", "-o", inputs.scratch / "ewt.vk"
+    report("verbkern fit, EWT", command("fit", *options, "--vectors", inputs.vector_file))
+    report("verbkern fit, EWT, learning LSA", command("fit", *options))
+    report("load_model", call(partial(vk.load_model, file)))
+    model, (instances, _) = vk.load_model(file), vk.read_instances(test, "Frame")
+    report("model.fit, FrameNet", call(partial(vk.load_model(file).fit, *inputs.framenet)))
+
+    nlp, texts = load_spacy(DEFAULT_PARSER), [each.sentence.text() for each in instances[:3000]]
+    parsing = call(lambda: list(nlp.pipe(texts))).seconds / len(texts)
+    model.kernel_.n_jobs = 1
+    bulk = call(partial(model.predict, instances))
+    rate = f"{parsing * len(instances) / bulk.seconds:.0f} x spaCy's parsing"
+    report(f"model.predict, {len(instances):,} verbs, one core", bulk, rate)
+    ambiguous = [each for each in instances if model.inventory_.is_ambiguous(each.lemma)][:100]
+    ours = statistics.median(call(partial(model.predict, [each]), 0).seconds for each in ambiguous)
+    theirs = statistics.median(call(partial(nlp, e.sentence.text()), 0).seconds for e in ambiguous)
+    report(
+        "model.predict, one ambiguous verb (median)",
+        Measure(ours, 0),
+        f"{theirs / ours:.1f} x spaCy's parsing",
+    )
+
+
+def run_reading(inputs: Inputs) -> None:
+    heading("Reading and importing")
+    train, out = inputs.data / "framenet15/train.conllu.gz", inputs.scratch / "out"
+    reading = call(partial(vk.read_instances, train, "Frame"))
+    tokens = sum(len(each.sentence.forms) for each in inputs.framenet[0])
+    report("read_instances, FrameNet", reading, f"{tokens / reading.seconds:,.0f} tokens a second")
+    report("build_trees, FrameNet", call(partial(vk.build_trees, inputs.framenet[0])))
+    report("read_trees, 10,000 bracketed", call(partial(inputs.unmarked, "lct")))
+    report("load_vectors, 20,000 x 250", call(partial(vk.load_vectors, inputs.vector_file)))
+    report(f"verbkern lsa, {tokens:,} tokens", command("lsa", train, "-o", out))
+    columns = inputs.data / "up-ewt/dev.conllu.gz"
+    report(
+        "verbkern import propbank, Universal PropBank",
+        command("import", "propbank", columns, "-o", out),
+    )
+    report("verbkern import propbank, treebank sample", command("import", "propbank", "-o", out))
+    full_text = "import", "framenet", "--part", "fulltext", "-o", out
+    report("verbkern import framenet, full text", command(*full_text))
+
+
+def run_start(inputs: Inputs) -> None:
+    heading("Starting")
+    floor = min(python("import numba, sklearn.svm") for _ in range(3))
+    report("import numba, sklearn.svm", floor)
+    report("import verbkern", python("import verbkern"))
+    report("verbkern --help", command("--help"))
+    cases = {
+        "demo": ("demo",),
+        "gram, 10,000 trees": ("gram", inputs.data / "trees/framenet-lct.txt.gz", "-o", os.devnull),
+        "fit, the sample": ("fit", sample.TRAIN, "--label", sample.LABEL, "-o", os.devnull),
+    }
+    for name, arguments in cases.items():
+        env = os.environ | {"NUMBA_CACHE_DIR": str(inputs.scratch / name)}
+        for start in ("first run", "second run"):
+            measure = command(*arguments, env=env)
+            report(
+                f"verbkern {name}, {start}",
+                measure,
+                f"{measure.seconds / floor.seconds:.1f} x that import",
+            )
