@@ -1,5 +1,7 @@
 """Miniature resources in the published formats, written for these tests."""
 
+from html import escape
+
 NAMESPACE = 'xmlns="http://framenet.icsi.berkeley.edu"'
 
 
@@ -40,7 +42,7 @@ def framenet_files(frames, exemplars, full_text="", version="1.5"):
             body += f'<lexUnit name="{unit}" ID="{number}"/>'
             sentences = "".join(exemplars.get((frame, unit), ()))
             files[f"lu/lu{number}.xml"] = f"<lexUnit {NAMESPACE}>{sentences}</lexUnit>"
-        files[f"frame/{frame}.xml"] = f'<frame name="{frame}" {NAMESPACE}>{body}</frame>'
+        files[f"frame/{frame}.xml"] = f'<frame name="{escape(frame)}" {NAMESPACE}>{body}</frame>'
     return files
 
 

@@ -6,6 +6,9 @@ from .experiments.reproduce import Sources as Sources
 from .experiments.reproduce import reproduce as reproduce
 from .experiments.significance import compare as compare
 from .formats.conllu_reader import read_sentences as read_sentences
+from .formats.examples import read_examples as read_examples
+from .formats.examples import write_kelp as write_kelp
+from .formats.examples import write_svm_light as write_svm_light
 from .formats.instances import read_instances as read_instances
 from .formats.trees import read_trees as read_trees
 from .importing.columns import import_propositions as import_propositions
@@ -24,6 +27,9 @@ from .lexical.lsa import learn_lsa as learn_lsa
 from .lexical.vector_files import load_vectors as load_vectors
 from .lexical.vector_files import save_vectors as save_vectors
 from .lexical.vectors import WordVectors as WordVectors
+from .mapping.frame_mapping import FrameMapping as FrameMapping
+from .mapping.lookup import LinkTable as LinkTable
+from .mapping.sources import Lexicons as Lexicons
 from .resources.framenet import FrameNet as FrameNet
 from .resources.lexicon import read_lexicon as read_lexicon
 from .resources.parser import Parser as Parser

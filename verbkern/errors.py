@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+import difflib
+from collections.abc import Collection, Iterable
 from os import PathLike
 
 
@@ -23,3 +24,10 @@ def check_choice(name: str, value: object, choices: Collection[str]) -> None:
     """Refuse a setting that is not one of `choices`."""
     if value not in tuple(choices):
         raise VerbkernError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
+
+
+def nearest(name: str, names: Iterable[str]) -> str:
+    """Return a hint that lists the names most like `name`."""
+    by_lower = {each.lower(): each for each in names}
+    close = difflib.get_close_matches(name.lower(), by_lower, 3, 0.4)
+    return f"; the nearest are {', '.join(by_lower[each] for each in close)}" if close else ""

@@ -9,7 +9,7 @@ import warnings
 import typer
 
 from verbkern import progress
-from verbkern.cli import classifier, corpora, demo, experiments, kernels
+from verbkern.cli import classifier, corpora, demo, experiments, kernels, mapping
 from verbkern.cli.terminal import progress_bars, say
 from verbkern.errors import VerbkernError
 
@@ -34,6 +34,7 @@ for command in (
     experiments.reproduce,
 ):
     app.command()(command)
+app.command("map")(mapping.map_frames)
 app.add_typer(corpora.importers, name="import")
 
 

@@ -82,10 +82,17 @@ def predict(
     output: OptionalOutput = None,
     label: ModelLabel = None,
     parser: ParserName = DEFAULT_PARSER,
+    mapping: Annotated[
+        Path | None, Option(help="A table from `map`, to add the other lexicon's label.")
+    ] = None,
 ) -> None:
     """Label the marked targets or, if the input marks none, every verb."""
-    check_output(output, model, source)
-    emit(vk.annotate(vk.load_model(model), list(vk.Parser(parser).read(source)), label), output)
+    check_output(output, model, source, mapping)
+    links = vk.LinkTable(mapping) if mapping else None
+    emit(
+        vk.annotate(vk.load_model(model), list(vk.Parser(parser).read(source)), label, links),
+        output,
+    )
 
 
 def evaluate(

@@ -175,7 +175,8 @@ def write_svm_light(path: PathLike, examples: Sequence[Example], targets: Iterab
                 elif isinstance(view, Mapping):
                     vectors.append(sorted((number[name], value) for name, value in view.items()))
                 elif not isinstance(view, str):
-                    trees.append(f"|BT| {_bracketed(view)}")
+                    # SVM-Light-TK needs a space between a label and its children.
+                    trees.append("|BT| " + re.sub(r"(?<=[^)])\(", " (", _bracketed(view)))
             listed = " |BV| ".join(_pairs({str(n): value for n, value in each}) for each in vectors)
             parts = [str(target), *trees, "|ET|" * bool(trees), listed, "|EV|" * bool(vectors)]
             out.write(" ".join(filter(None, parts)) + "\n")

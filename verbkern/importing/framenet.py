@@ -93,7 +93,7 @@ def tokenize(sentence: AnnotatedSentence) -> list[range]:
     return tokens
 
 
-def _covered(characters: range, tokens: Sequence[range]) -> range:
+def covered_tokens(characters: range, tokens: Sequence[range]) -> range:
     inside = [
         n for n, t in enumerate(tokens) if t.start < characters.stop and characters.start < t.stop
     ]
@@ -103,7 +103,7 @@ def _covered(characters: range, tokens: Sequence[range]) -> range:
 def _target(annotation: Annotation, tokens: Sequence[range]) -> Target:
     pieces: dict[str, list[range]] = {}
     for span in annotation.spans:
-        if covered := _covered(span.characters, tokens):
+        if covered := covered_tokens(span.characters, tokens):
             pieces.setdefault(span.role, []).append(covered)
     unit = annotation.unit
     marks = {
@@ -111,4 +111,4 @@ def _target(annotation: Annotation, tokens: Sequence[range]) -> Target:
         "LU": "_".join(unit.words).replace("|", "/") + f".{unit.pos}",
         arguments.SPANS: format_arguments(Argument(*each) for each in pieces.items()),
     }
-    return Target(_covered(annotation.target[0], tokens).start, unit.lemma, marks)
+    return Target(covered_tokens(annotation.target[0], tokens).start, unit.lemma, marks)

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from typing import Any, Protocol
 
 from verbkern.formats.conllu_writer import format_sentence
 from verbkern.formats.instances import marked_instances
@@ -14,22 +14,37 @@ from verbkern.syntax.adapters import as_instances
 from verbkern.syntax.sentence import Instance, Sentence
 
 
+class Translator(Protocol):
+    """Gives a frame's class, or a class's frame. `LinkTable` is one."""
+
+    def other_key(self, class_counts: Counter[str]) -> str: ...
+
+    def other_label(self, key: str, label: str, verb: str) -> str: ...
+
+
 def find_verbs(sentences: Iterable[Any]) -> list[Instance]:
     """Return an instance for every verb that is not an auxiliary, in sentences or spaCy Docs."""
     return as_instances(sentences)
 
 
 def annotate(
-    model: VerbClassifier, sentences: Sequence[Sentence], label: str | None = None
+    model: VerbClassifier,
+    sentences: Sequence[Sentence],
+    label: str | None = None,
+    mapping: Translator | None = None,
 ) -> Iterator[str]:
     """Yield CoNLL-U blocks with the marked targets labelled or, if none is marked, every verb.
 
     An answer that no SVM of the verb's own examples gave says why, as in `FrameBasis=unknown-verb`.
     """
     key = label or model.label_key_
+    other = mapping.other_key(model.inventory_.class_counts) if mapping else key
     instances = marked_instances(sentences, key) or find_verbs(sentences)
     marks: dict[int, dict[int, dict[str, str | None]]] = defaultdict(dict)
     for instance, decision in zip(instances, model.classify(instances), strict=True):
         basis = None if decision.basis == Basis.SVM else decision.basis
-        marks[id(instance.sentence)][instance.target] = {key: decision.label, f"{key}Basis": basis}
+        found = {key: decision.label, f"{key}Basis": basis}
+        if mapping:
+            found[other] = mapping.other_label(other, decision.label, instance.lemma)
+        marks[id(instance.sentence)][instance.target] = found
     return (format_sentence(sentence, marks.get(id(sentence))) for sentence in sentences)

@@ -22,6 +22,7 @@ _VERSION_BY_FRAME_COUNT = {1019: "1.5", 1221: "1.7"}
 class LexicalUnit(NamedTuple):
     name: str  # such as "give up.v"
     frame: str
+    definition: str = ""
 
     @property
     def pos(self) -> str:
@@ -162,7 +163,9 @@ def _frame(file: Place) -> Frame:
                 for t in e.findall(f"{_NS}semType")
             },
             {
-                u.attrib["ID"]: LexicalUnit(u.attrib["name"], name)
+                u.attrib["ID"]: LexicalUnit(
+                    u.attrib["name"], name, u.findtext(f"{_NS}definition", "")
+                )
                 for u in root.findall(f"{_NS}lexUnit")
             },
         )

@@ -106,6 +106,18 @@ class SemLink:
                 )
         return links
 
+    @property
+    def has_frame_links(self) -> bool:
+        return bool(self._named("vn-fn2.json" if self.version == "2" else "vnc-fnf.s"))
+
+    @property
+    def has_role_links(self) -> bool:
+        return bool(self._named("vn-fnrolemapping.txt"))
+
+    @property
+    def has_roleset_links(self) -> bool:
+        return bool(self._named("pb-vn2.json" if self.version == "2" else "vnpbmappings"))
+
     @cached_property
     def roleset_links(self) -> dict[str, dict[str, dict[str, str]]]:
         """For each PropBank roleset and each of its classes, the thematic role of each argument."""

@@ -38,6 +38,7 @@ class Member(NamedTuple):
 class SyntacticFrame(NamedTuple):
     description: str  # such as "NP V NP PP.destination"
     slots: list[tuple[str, str]]  # each category, with its role or its words
+    restrictions: list[list[str]]  # on each slot, such as that_comp or loc
     examples: list[str]
     predicates: list[str]
 
@@ -58,6 +59,14 @@ class VerbClass:
         yield self
         for subclass in self.subclasses:
             yield from subclass.family()
+
+    @property
+    def id(self) -> str:
+        return f"{self.name}-{self.number}"
+
+    def all_frames(self) -> list[SyntacticFrame]:
+        """Return the frames of this class and of those under it, each once."""
+        return list({id(frame): frame for each in self.family() for frame in each.frames}.values())
 
     def all_members(self) -> list[Member]:
         return [member for each in self.family() for member in each.members]
@@ -92,7 +101,7 @@ class VerbNet:
 
     def _version(self, member_attributes: set[str]) -> str:
         """The files state no version, so go by what each release introduced."""
-        names = {f"{each.name}-{each.number}" for each in self.classes.values()}
+        names = {each.id for each in self.classes.values()}
         if "verbnet_key" in member_attributes:
             return "3.4"
         if names & {"cognize-85", "order-58.3"}:
@@ -123,9 +132,14 @@ def _verb_class(element: Element, roles: list[str], frames: list[SyntacticFrame]
 
 
 def _frame(element: Element) -> SyntacticFrame:
+    slots = element.findall("SYNTAX/*")
     return SyntacticFrame(
         " ".join(each.get("primary", "") for each in element.findall("DESCRIPTION")),
-        [(slot.tag, slot.get("value", "").strip()) for slot in element.findall("SYNTAX/*")],
+        [(slot.tag, slot.get("value", "").strip()) for slot in slots],
+        [
+            [each.get("type", "") for each in slot.iter() if each.get("Value") == "+"]
+            for slot in slots
+        ],
         [" ".join((each.text or "").split()) for each in element.findall("EXAMPLES/EXAMPLE")],
         [predicate.attrib["value"] for predicate in element.findall("SEMANTICS/PRED")],
     )

@@ -1,0 +1,91 @@
+"""`map`."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+import verbkern as vk
+from verbkern.cli.options import Output, ParserName
+from verbkern.cli.terminal import check_output, say
+from verbkern.errors import VerbkernError
+from verbkern.resources import DEFAULT_PARSER
+
+
+def map_frames(
+    *,
+    output: Output,
+    framenet: Annotated[Path | None, Option(help="FrameNet.  [default: NLTK's]")] = None,
+    verbnet: Annotated[Path | None, Option(help="VerbNet.  [default: NLTK's]")] = None,
+    semlink: Annotated[Path | None, Option(help="SemLink, for its roles and for scoring.")] = None,
+    propbank: Annotated[
+        Path | None,
+        Option(help="PropBank, if SemLink has no instances.  [default: NLTK's, if there]"),
+    ] = None,
+    treebank: Annotated[
+        Path | None, Option(help="The treebank, for the prepositions of ARGM-DIR.")
+    ] = None,
+    method: Annotated[str, Option(help="ranked, or the 2006 paper's: paper.")] = "ranked",
+    vectors: Annotated[
+        Path | None, Option(help="Word vectors.  [default: LSA from FrameNet]")
+    ] = None,
+    classifier: Annotated[
+        Path | None, Option(help="A VerbNet model to run on FrameNet's sentences.")
+    ] = None,
+    parser: ParserName = DEFAULT_PARSER,
+    review: Annotated[
+        Path | None, Option(help="An edited table, whose decisions are kept.")
+    ] = None,
+    roles: Annotated[Path | None, Option(help="A table of frame, element and role to use.")] = None,
+    html: Annotated[Path | None, Option(help="Write a report too.")] = None,
+    export: Annotated[
+        Path | None, Option(help="Write the verb links as SemLink's JSON too.")
+    ] = None,
+    ablation: Annotated[
+        bool, Option("--ablation", help="Score without each kind of evidence.")
+    ] = False,
+) -> None:
+    """Link FrameNet's frames to VerbNet's classes, and score that if SemLink's links are there."""
+    from verbkern.mapping.frame_mapping import beside, check_outputs
+
+    check_output(output, vectors, classifier, roles)
+    check_outputs(output, review, roles)
+    tables = output, beside(output, "roles"), beside(output, "classes")
+    if len({each.resolve() for each in (*tables, html, export) if each}) < 3 + bool(html) + bool(
+        export
+    ):
+        raise VerbkernError("the table, the report and the export need different names")
+    for extra in (tables[2], html, export):
+        check_output(extra, vectors, classifier, review, roles)
+    links = vk.SemLink(semlink) if semlink else None
+    instances = vk.PropBank(propbank) if propbank else None
+    if links and not links.instance_files and not instances:
+        with suppress(VerbkernError):
+            instances = vk.PropBank()
+    frames = vk.FrameNet(framenet, prefer=links.framenet_version if links else "1.7")
+    lexicons = vk.Lexicons(
+        frames, vk.VerbNet(verbnet), links, instances, vk.Treebank(treebank) if treebank else None
+    )
+    found = (lexicons.framenet, lexicons.verbnet, links, instances)
+    say(f"Using {', '.join(str(each) for each in found if each)}.")
+
+    mapping = vk.FrameMapping(
+        lexicons,
+        method,
+        vectors=vk.load_vectors(vectors) if vectors else None,
+        classifier=vk.load_model(classifier) if classifier else None,
+        parser=vk.Parser(parser),
+        reviewed=review,
+        roles=roles,
+    )
+    scores = mapping.score(ablation) if ablation or (links and links.has_frame_links) else None
+    mapping.save(output)
+    if html:
+        mapping.save_report(html, scores)
+    if export:
+        mapping.export(export)
+    linked = sum(link.verb_class is not None for link in mapping.links.values())
+    say(f"Linked {linked} of {len(mapping.links)} frames. Wrote {', '.join(map(str, tables))}.")
+    if scores:
+        print(scores)

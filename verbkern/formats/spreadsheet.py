@@ -1,0 +1,88 @@
+"""Tables that people edit in a spreadsheet."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+import zlib
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from verbkern.errors import file_error
+from verbkern.formats.files import PathLike, read_text, write_text
+
+_FORMULA = re.compile(r"'*\s*[=+\-@]")
+
+
+class Row(NamedTuple):
+    line: int
+    cells: dict[str, str]
+
+
+def write_sheet(
+    path: PathLike, rows: Sequence[Mapping[str, str]], columns: Sequence[str] = ()
+) -> None:
+    """Write tab-separated text, or commas for `.csv`. An apostrophe keeps a formula from running."""
+    header = list(dict.fromkeys([*columns, *(name for row in rows for name in row)]))
+    with write_text(path) as out:
+        writer = csv.writer(
+            out, delimiter="," if Path(path).suffix == ".csv" else "\t", lineterminator="\n"
+        )
+        for cells in [header, *([row.get(name, "") for name in header] for row in rows)]:
+            writer.writerow("'" * bool(_FORMULA.match(cell)) + cell for cell in cells)
+
+
+def read_sheet(path: PathLike, known: Sequence[str], required: Sequence[str]) -> list[Row]:
+    """Read the rows under the header, however a spreadsheet has saved them.
+
+    Tabs, commas or semicolons may divide the cells, and a title may stand above the header.
+    Columns of `known` may be in any case. Others, even unnamed ones, are kept too.
+    """
+    with read_text(path) as file:
+        text = file.read()
+    for delimiter in "\t,;":
+        reader = csv.reader(io.StringIO(text), delimiter=delimiter, strict=True)
+        header: list[str] = []
+        rows = []
+        try:
+            for raw in reader:
+                cells = [_as_typed(cell) for cell in raw]
+                if not header and set(required) <= {cell.lower() for cell in cells}:
+                    header = [cell.lower() if cell.lower() in known else cell for cell in cells]
+                    if twice := [name for name in header if name and header.count(name) > 1]:
+                        raise file_error(
+                            path, reader.line_num, f"two columns are named {twice[0]!r}"
+                        )
+                elif header and any(cells):
+                    rows.append(Row(reader.line_num, _named(header, cells)))
+        except csv.Error as error:
+            if header:
+                raise file_error(
+                    path, reader.line_num, f"a quoted cell is malformed: {error}"
+                ) from None
+        if header:
+            return rows
+    raise file_error(path, None, f"no header row has the columns {', '.join(required)}")
+
+
+def _as_typed(cell: str) -> str:
+    cell = cell.strip()
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def _named(header: list[str], cells: list[str]) -> dict[str, str]:
+    named = dict.fromkeys(filter(None, header), "")
+    for place, cell in enumerate(cells):
+        if cell:
+            named["".join(header[place : place + 1]) or f"column {place + 1}"] = cell
+    return named
+
+
+def seal(cells: Iterable[str]) -> str:
+    """Return a check value that shows later whether a person changed these cells.
+
+    It starts with a letter, so that no spreadsheet takes it for a number.
+    """
+    return f"k{zlib.crc32('|'.join(cells).encode()):08x}"

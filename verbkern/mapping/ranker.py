@@ -1,0 +1,139 @@
+"""The default method: choose a class for each of a frame's verbs, then for the frame."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
+
+from verbkern.errors import VerbkernError
+from verbkern.mapping.choices import Choice, Weights, fit_weights
+from verbkern.mapping.evidence import Evidence
+
+# A frame's candidates are the classes that share a verb with it, and this many more by vectors.
+_NEAREST_CLASSES = 5
+
+
+class Model(NamedTuple):
+    verb: Weights
+    frame: Weights
+    confidence: Weights  # turns a candidate's standing into the probability that its link is right
+
+
+class Gold(NamedTuple):
+    """Right top-level classes, for frames and for (frame, verb) pairs."""
+
+    frames: Mapping[str, Collection[str]]
+    verbs: Mapping[tuple[str, str], Collection[str]]
+
+
+class Ranking(NamedTuple):
+    scores: dict[str, float]  # of the frame's candidates, best first
+    verbs: dict[str, dict[str, float]]  # the probability of each class of each verb, best first
+
+
+class Ranker:
+    def __init__(self, evidence: Evidence) -> None:
+        self._lexicons = lexicons = evidence.lexicons
+        self._pairs: dict[str, Choice] = {}
+        self._verbs: dict[str, dict[str, Choice]] = {}
+        for frame, verbs in lexicons.frame_verbs.items():
+            candidates = [
+                *lexicons.shared_verbs[frame],
+                *evidence.nearest_classes(frame, _NEAREST_CLASSES),
+            ]
+            pairs = {number: evidence.of_pair(frame, number) for number in sorted(set(candidates))}
+            self._pairs[frame] = Choice.of(pairs)
+            self._verbs[frame] = {
+                verb: Choice.of({n: pairs[n] | evidence.of_verb(frame, verb, n) for n in classes})
+                for verb in sorted(verbs)
+                if (classes := lexicons.classes_of.get(verb))
+            }
+
+    def rank(self, frame: str, model: Model) -> Ranking:
+        verbs = self._verb_shares(frame, model.verb)
+        standings = self._standings(frame, verbs, model.frame)
+        scores = expit(standings.utilities(model.confidence)).tolist()
+        return Ranking(dict(zip(standings.candidates, scores, strict=True)), verbs)
+
+    def fit(self, gold: Gold, frames: Collection[str], without: Collection[str] = ()) -> Model:
+        """Learn from the gold links of some frames, without some kinds of evidence."""
+        known = [frame for frame in self._pairs if frame in frames and frame in gold.frames]
+        verb_cases = [
+            (choice, gold.verbs.get((frame, verb), ()))
+            for frame in known
+            for verb, choice in self._verbs[frame].items()
+        ]
+        by_verb = fit_weights(verb_cases, without)
+        shares = {frame: self._verb_shares(frame, by_verb) for frame in known}
+        by_frame = fit_weights(
+            [(self._choice(f, shares[f]), gold.frames[f]) for f in known], without
+        )
+        standings = [self._standings(frame, shares[frame], by_frame) for frame in known]
+        right = [
+            n in gold.frames[f]
+            for f, each in zip(known, standings, strict=True)
+            for n in each.candidates
+        ]
+        if len(set(right)) < 2:
+            raise VerbkernError(
+                "SemLink has too few links between these frames and classes to learn from"
+            )
+        regression = LogisticRegression(fit_intercept=False)
+        regression.fit(np.concatenate([each.features for each in standings]), right)
+        return Model(
+            by_verb,
+            by_frame,
+            dict(zip(standings[0].names, regression.coef_[0].tolist(), strict=True)),
+        )
+
+    def _verb_shares(self, frame: str, weights: Weights) -> dict[str, dict[str, float]]:
+        return {verb: choice.shares(weights) for verb, choice in self._verbs[frame].items()}
+
+    def _choice(self, frame: str, verbs: Mapping[str, Mapping[str, float]]) -> Choice:
+        """Add to a frame's own evidence what its verbs chose."""
+        pairs, size = self._pairs[frame], len(self._lexicons.frame_verbs[frame])
+        votes, examples = {}, self._lexicons.usage[frame].core_slots
+        for number in pairs.candidates:
+            shares = [each[number] for each in verbs.values() if number in each]
+            # A verb that the corpus attests in the class says more than one that is only listed.
+            uses = {verb: self._lexicons.class_uses[verb, number] for verb in verbs}
+            attested = sum(verbs[verb].get(number, 0) for verb in verbs if uses[verb])
+            annotated = sum(verbs[verb].get(number, 0) for verb in verbs if verb in examples)
+            votes[number] = {
+                "frequency.attested": math.log(0.1 + attested),
+                "frequency.uses": math.log(1 + sum(uses.values())),
+                "frequency.annotated": math.log(0.1 + annotated),
+                "links.any": float(bool(shares)),
+                "links.count": math.log(1 + len(shares)),
+                "links.expected": math.log(0.1 + sum(shares)),
+                "links.share": sum(shares) / size,
+                "links.best": max(shares, default=0.0),
+            }
+        chosen = Choice.of(votes)
+        return Choice(
+            pairs.candidates,
+            [*pairs.names, *chosen.names],
+            np.hstack([pairs.features, chosen.features]),
+        )
+
+    def _standings(
+        self, frame: str, verbs: Mapping[str, Mapping[str, float]], weights: Weights
+    ) -> Choice:
+        """Describe each candidate by its utility, alone and beside the others', the best first."""
+        choice = self._choice(frame, verbs)
+        utilities = dict(zip(choice.candidates, choice.utilities(weights).tolist(), strict=True))
+        return Choice.of(
+            {
+                number: {
+                    "constant": 1.0,
+                    "utility": utilities[number],
+                    "share": math.log(max(share, 1e-12)),
+                }
+                for number, share in choice.shares(weights).items()
+            }
+        )

@@ -1,0 +1,67 @@
+"""The mapping as HTML: the paper's Table 1, and each pair's role distributions side by side."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from verbkern.markup import Markup, bar, join, table, tag
+from verbkern.mapping.positions import Positions
+from verbkern.mapping.scoring import Band, Scores
+
+
+def summary(bands: Iterable[Band], scores: Scores | None) -> Markup:
+    if scores:
+        return tag("div", *(table(*each) for each in scores.tables()), class_="beside")
+    return table(("score", "frames"), (band[:2] for band in bands))
+
+
+def _bar(role: str, counts: Mapping[str, float], colour: str) -> Markup:
+    if not counts.get(role):
+        return Markup()
+    share = counts[role] / sum(counts.values())
+    return join([bar(share, colour), f"{share:.0%}"])
+
+
+def _distributions(title: str, ours: Mapping[str, float], theirs: Mapping[str, float]) -> Markup:
+    def weight(role: str) -> float:
+        return max(each.get(role, 0) / max(sum(each.values()), 1) for each in (ours, theirs))
+
+    roles = sorted(
+        (role for role in {*ours, *theirs} if weight(role) >= 0.01), key=lambda r: (-weight(r), r)
+    )
+    rows = [(role, _bar(role, ours, ""), _bar(role, theirs, "other")) for role in roles]
+    return tag("div", table((title, "frame", "class"), rows))
+
+
+def pair(
+    row: Mapping[str, str], frame: Positions, verb_class: Positions, roles: Mapping[str, str]
+) -> Markup:
+    facts: Sequence[tuple[str, str]] = [
+        ("Shared verbs", row["shared_verbs"]),
+        ("Runners-up", row["runners_up"]),
+        (
+            "Verbs in other classes",
+            " ".join(v for v in row["verb_links"].split() if not v.endswith("=" + row["class"])),
+        ),
+        ("Roles", ", ".join(f"{element} → {role}" for element, role in roles.items())),
+        ("Note", row["note"]),
+    ]
+    both = (
+        _distributions(
+            f"adjacent (cosine {row['adjacent'] or '-'})", frame.adjacent, verb_class.adjacent
+        ),
+        _distributions(
+            f"distant (cosine {row['distant'] or '-'})", frame.distant, verb_class.distant
+        ),
+    )
+    return tag(
+        "details",
+        tag(
+            "summary",
+            tag("b", row["frame"]),
+            f" → {row['class']} · {row['score']} · {row['status']}",
+        ),
+        *(tag("div", tag("b", f"{name}: "), text) for name, text in facts if text),
+        tag("div", *both, class_="beside"),
+        **({"open": ""} if row["class"] != "none" else {}),
+    )

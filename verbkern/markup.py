@@ -1,0 +1,78 @@
+"""HTML in which text stays text."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from html import escape
+
+from typing import Any
+
+from verbkern.extras import need
+
+# Colours are translucent or inherited, so that they suit any light or dark theme.
+STYLE = """
+.vk { font: 14px/1.5 system-ui, sans-serif; }
+.vk table { border-collapse: collapse; margin: .5em 0 1em; }
+.vk th, .vk td { padding: .2em .7em; text-align: left; vertical-align: top; }
+.vk tr { border-bottom: 1px solid #8884; }
+.vk td.number { text-align: right; font-variant-numeric: tabular-nums; white-space: nowrap; }
+.vk mark { color: inherit; background: #f5a62366; border-radius: 3px; padding: 0 2px; }
+.vk .bar { display: inline-block; height: .8em; background: #3b82f6; margin-right: .4em; }
+.vk .bar.other { background: #e8833a; }
+.vk .beside { display: flex; flex-wrap: wrap; gap: 0 2em; }
+.vk .scroll { overflow-x: auto; }
+.vk summary { cursor: pointer; }
+"""
+
+
+class Markup(str):
+    """Finished HTML. Any other string is escaped when it goes into an element."""
+
+
+def join(parts: Iterable[object]) -> Markup:
+    return Markup(
+        "".join(part if isinstance(part, Markup) else escape(str(part)) for part in parts)
+    )
+
+
+def tag(name: str, *children: object, **attributes: object) -> Markup:
+    """Make an element. In an attribute's name `_` stands for `-`, and `class_` for `class`."""
+    listed = "".join(
+        f' {key.rstrip("_").replace("_", "-")}="{escape(str(value))}"'
+        for key, value in attributes.items()
+    )
+    return Markup(f"<{name}{listed}>{join(children)}</{name}>")
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Markup:
+    def cell(value: object) -> Markup:
+        numeric = not isinstance(value, Markup) and not str(value).strip("+-0123456789.,%")
+        return tag("td", value, class_="number") if numeric else tag("td", value)
+
+    head = tag("tr", *(tag("th", name) for name in header))
+    return tag("table", head, *(tag("tr", *map(cell, row)) for row in rows))
+
+
+def styled(*content: object) -> Markup:
+    """Wrap content with its style, for a notebook or a page."""
+    return tag("div", tag("style", Markup(STYLE)), *content, class_="vk")
+
+
+class Displayable:
+    """A result that shows itself in Jupyter, and whose main table converts to pandas."""
+
+    def html(self) -> Markup:
+        raise NotImplementedError
+
+    def records(self) -> list[dict[str, Any]]:
+        raise NotImplementedError
+
+    def _repr_html_(self) -> str:
+        return styled(self.html())
+
+    def to_pandas(self) -> Any:
+        return need("pandas", "jupyter").DataFrame(self.records())
+
+
+def bar(share: float, colour: str = "") -> Markup:
+    return tag("span", class_=f"bar {colour}", style=f"width: {share * 7:.2f}em")
