@@ -66,7 +66,7 @@ class Inputs:
             vk.WordVectors(spellings, np.tile(self.vectors.matrix, (times, 1))),
         )
 
-    def tree_file(self, trees: list[vk.Tree], form: str = "{}") -> Path:
+    def tree_file(self, trees: list[vk.Tree]) -> Path:
         path = self.scratch / "trees.txt"
-        path.write_text("".join(form.format(tree) + "\n" for tree in trees), encoding="utf-8")
+        path.write_text("".join(f"{tree}\n" for tree in trees), encoding="utf-8")
         return path

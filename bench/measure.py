@@ -26,12 +26,12 @@ def _megabytes(status: str, field: str) -> float:
     return int(re.findall(rf"{field}:\s*(\d+)", status)[-1]) / 1024
 
 
-def call(function: Callable[[], object], budget: float = 1.5) -> Measure:
-    """Return the best of as many calls as start within `budget` seconds."""
+def call(function: Callable[[], object], budget: float = 1.5, least: int = 2) -> Measure:
+    """Return the best of `least` calls, or of as many as start within `budget` seconds."""
     status, times, began = Path("/proc/self/status"), [], time.perf_counter()
     Path("/proc/self/clear_refs").write_text("5")
     before = _megabytes(status.read_text(), "VmRSS")
-    while not times or time.perf_counter() - began < budget:
+    while len(times) < least or time.perf_counter() - began < budget:
         start = time.perf_counter()
         result = function()
         times.append(time.perf_counter() - start)

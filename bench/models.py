@@ -50,8 +50,12 @@ def run(inputs: Inputs) -> None:
     rate = f"{parsing * len(instances) / bulk.seconds:.0f} x spaCy's parsing"
     report(f"model.predict, {len(instances):,} verbs, one core", bulk, rate)
     ambiguous = [each for each in instances if model.inventory_.is_ambiguous(each.lemma)][:100]
-    ours = statistics.median(call(partial(model.predict, [each]), 0).seconds for each in ambiguous)
-    theirs = statistics.median(call(partial(nlp, e.sentence.text()), 0).seconds for e in ambiguous)
+    ours = statistics.median(
+        call(partial(model.predict, [each]), 0, 1).seconds for each in ambiguous
+    )
+    theirs = statistics.median(
+        call(partial(nlp, e.sentence.text()), 0, 1).seconds for e in ambiguous
+    )
     report(
         "model.predict, one ambiguous verb (median)",
         Measure(ours, 0),

@@ -39,10 +39,13 @@ def _svm_light_tk(inputs: Inputs, kind: str, trees: list[vk.Tree], out: Path) ->
     if not driver.exists():
         sources = _DRIVERS / "svm_light_gram.c", library
         subprocess.run(
-            ["cc", "-O3", "-w", "-I", library.parent, *sources, "-lm", "-o", driver], check=True
+            ["cc", "-O3", "-fPIC", "-w", "-I", library.parent, *sources, "-lm", "-o", driver],
+            check=True,
         )
     number = {"st": 0, "sst": 1, "ptk": 3}[kind]
-    return _timed(driver, number, len(trees), inputs.tree_file(trees, "1 |BT| {} |ET|"), out)
+    data = inputs.scratch / "trees.dat"
+    vk.write_svm_light(data, [{"tree": tree} for tree in trees], [1] * len(trees))
+    return _timed(driver, number, len(trees), data, out)
 
 
 def run(inputs: Inputs) -> None:

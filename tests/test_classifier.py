@@ -2,17 +2,21 @@ import pickle
 
 import numpy as np
 import pytest
-from sklearn.metrics import precision_recall_fscore_support
+from sklearn.metrics import precision_recall_fscore_support, roc_auc_score
 from sklearn.model_selection import GridSearchCV
 from sklearn.svm import SVC
 
 import verbkern as vk
 from tests.examples import conllu
 from verbkern.learning import defaults
+from verbkern.learning.calibration import calibrate
+from verbkern.learning.evaluation import calibration_error
+from verbkern.learning.held_out import Answered
 
 
 def test_margins_equal_an_svm_on_the_compatible_verbs(model, train, held_out):
     instances, labels = train
+    model = vk.VerbClassifier(model.kernel_, paper=True).fit(*train)
     rows = [n for n, instance in enumerate(instances) if instance.lemma in ("run", "charge")]
     queries = [instance for instance in held_out[0] if instance.lemma in ("run", "charge")]
     trees, positive = vk.build_trees([instances[n] for n in rows]), labels[rows] == "51.3.2"
@@ -50,7 +54,7 @@ def test_scikit_learn_contract(model, train, held_out):
     estimator = vk.VerbClassifier(model.kernel_)
     search = GridSearchCV(estimator, {"kernel__lam": [0.2, 0.6]}, cv=2, n_jobs=2).fit(*train)
     assert search.best_estimator_.kernel_.lam == search.best_params_["kernel__lam"]
-    assert not hasattr(estimator, "support_")
+    assert not hasattr(estimator, "fitted_")
     assert pickle.loads(pickle.dumps(model)).classify(held_out[0]) == model.classify(held_out[0])
 
 
@@ -69,8 +73,58 @@ def test_evaluation_agrees_with_scikit_learn(model, held_out):
     ("corpus", "key", "lexicon", "least"),
     [("framenet15", "Frame", "lexicon.tsv", 0.935), ("verbnet-ewt", "VerbNet", None, 0.778)],
 )
-def test_accuracy_on_real_data(data, lsa250, corpus, key, lexicon, least):
+@pytest.mark.parametrize("paper", [False, True])
+def test_accuracy_on_real_data(data, lsa250, corpus, key, lexicon, least, paper):
     kernel = vk.TreeKernel("sptk", vectors=lsa250, mu=defaults.MU, leaf_weight=defaults.LEAF_WEIGHT)
-    model = vk.VerbClassifier(kernel, lexicon=lexicon and data / corpus / lexicon)
+    model = vk.VerbClassifier(kernel, lexicon=lexicon and data / corpus / lexicon, paper=paper)
     model.fit(*vk.read_instances(data / corpus / "train.conllu.gz", key))
     assert model.score(*vk.read_instances(data / corpus / "test.conllu.gz", key)) >= least
+
+
+def test_probabilities(model, held_out):
+    probabilities = model.predict_proba(held_out[0])
+    np.testing.assert_allclose(probabilities.sum(axis=1), 1)
+    assert (
+        model.classes_[probabilities.argmax(axis=1)].tolist() == model.predict(held_out[0]).tolist()
+    )
+    confidences = [decision.confidence for decision in model.classify(held_out[0])]
+    np.testing.assert_allclose(probabilities.max(axis=1), confidences)
+
+
+def test_calibration_recovers_a_known_model():
+    rng, answers = np.random.default_rng(0), []
+    for margin, count in zip(rng.normal(size=5000), rng.integers(1, 30, 5000), strict=True):
+        odds = np.exp(3 * margin) * ((count + 0.1) / 10.1) ** 0.6
+        gold = "a" if rng.random() < odds / (1 + odds) else "b"
+        answers.append(Answered({"a": margin, "b": 0.0}, {"a": count, "b": 10}, gold))
+    found = calibrate(answers, "none", with_prior=True)
+    assert (found.sharpness, found.prior) == pytest.approx((3, 0.2), rel=0.15)
+    assert calibration_error(np.array([0.95, 0.95, 0.55]), np.array([1, 0, 1])) == pytest.approx(
+        0.45
+    )
+
+
+def test_an_unseen_verb_is_ranked_by_its_classes_other_members(model, train, held_out, tmp_path):
+    seen = [number for number, instance in enumerate(train[0]) if instance.lemma != "charge"]
+    lexicon = {"charge": ["51.3.2", "13.4.1"]}  # run, and the nearest class here to billing
+    fitted = vk.VerbClassifier(model.kernel_, lexicon=lexicon).fit(
+        [train[0][n] for n in seen], train[1][seen]
+    )
+    fitted.save(tmp_path / "m")
+    uses = [(x, y) for x, y in zip(*train, strict=True) if x.lemma == "charge"]
+    decisions = vk.load_model(tmp_path / "m").classify([x for x, _ in uses])
+    assert {decision.basis for decision in decisions} == {"unseen-verb"}
+    moving = [d.probabilities["51.3.2"] for d in decisions]
+    assert roc_auc_score([y == "51.3.2" for _, y in uses], moving) > 0.9
+
+
+def test_units_tell_parts_of_speech_apart(write):
+    text = conllu("order order NOUN NN 0 root F=Sequence") + conllu(
+        "order order VERB VB 0 root F=Request"
+    )
+    data = vk.read_instances(
+        write(text + conllu("give give VERB VB 0 root F=Quit|LU=give_up.v")), "F"
+    )
+    model = vk.VerbClassifier(vk.TreeKernel(), units=True).fit(*data)
+    assert list(model.inventory_.counts) == ["give_up.v", "order.n", "order.v"]
+    assert model.score(*data) == 1

@@ -29,12 +29,19 @@ def test_predict_changes_only_the_labels(run, write, model_file, model, held_out
     blank = re.sub(r"VerbNet=[\d.]+", "VerbNet=_", sample.TEST.read_text())
     answers = iter(model.predict(held_out[0]))
     expected = re.sub("VerbNet=_", lambda _: f"VerbNet={next(answers)}", blank)
-    assert run("predict", model_file, write(blank)) == expected
+    printed = run("predict", model_file, write(blank))
+    assert re.sub(r"\|VerbNetConfidence=[\d.]+", "", printed) == expected
+    unsure = list(model.predict(held_out[0], 0.8)).count(None)
+    assert (
+        0 < unsure == run("predict", model_file, sample.TEST, "--min-confidence", 0.8).count("=_")
+    )
 
 
 def test_predict_finds_verbs_and_says_when_it_knows_none(run, write, model_file):
     printed = run("predict", model_file, write(DOGS_BARK))
-    assert printed == DOGS_BARK.replace("Noise", "Noise|VerbNet=none|VerbNetBasis=unknown-verb")
+    assert printed == DOGS_BARK.replace(
+        "Noise", "Noise|VerbNet=none|VerbNetConfidence=0.00|VerbNetBasis=unknown-verb"
+    )
 
 
 def test_lsa_and_gram(run, tmp_path, train, held_out):

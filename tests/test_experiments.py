@@ -22,7 +22,7 @@ def test_splits_keep_a_sentence_on_one_side(train):
 @pytest.mark.parametrize("none_rule", ["class", "margin"])
 def test_tuning_equals_refitting_for_each_setting(model, train, none_rule):
     data = train[0], np.where(train[1] == "111.1", "none", train[1])
-    estimator = vk.VerbClassifier(model.kernel_, none_rule=none_rule)
+    estimator = vk.VerbClassifier(model.kernel_, none_rule=none_rule, paper=True)
     tuning = vk.tune(estimator, *data, costs=[0.1, 10], leaf_weights=[0.1, 3])
     grid = [{"kernel__leaf_weight": [weight], "C": [0.1, 10]} for weight in (0.1, 3)]
     search = GridSearchCV(estimator, grid, cv=splits(data[0])).fit(*data)

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 import verbkern as vk
 from tests.examples import DOGS_BARK, conllu
+from verbkern.syntax.enriched import understood_slots
 
 LABEL = st.text(min_size=1) | st.sampled_from(["(", "\\", "\\u0028", "a b", "1\\/2"])
 TREES = st.recursive(
@@ -104,3 +105,52 @@ def test_pruned_trees_have_the_reference_shapes(data, shape):
     ours = vk.read_trees(data / "framenet15/train.conllu.gz", shape, "Frame")
     reference = vk.read_trees(data / f"trees/framenet-{shape}.txt.gz")
     assert [tree.arities for tree in ours[:10_000]] == [tree.arities for tree in reference]
+
+
+@pytest.mark.parametrize(
+    ("tokens", "expected"),
+    [
+        (
+            [
+                "cake cake NOUN NN 2 nsubj:pass",
+                "eaten eat VERB VBN 0 root K=x",
+                "by by ADP IN 4 case",
+                "Al Al PROPN NNP 2 obl:agent",
+            ],
+            [("subject", "Al"), ("object", "cake")],
+        ),
+        (
+            [
+                "I I PRON PRP 2 nsubj",
+                "told tell VERB VBD 0 root",
+                "Al Al PROPN NNP 2 dobj",
+                "sit sit VERB VB 2 xcomp K=x",
+                "down down ADP RP 4 prt",
+                "on on ADP IN 4 prep",
+                "it it PRON PRP 6 pobj",
+            ],
+            [("subject", "Al"), ("particle", "down"), ("on", "it")],
+        ),
+        (
+            [
+                "Al Al PROPN NNP 2 nsubj",
+                "sang sing VERB VBD 0 root",
+                "left leave VERB VBD 2 conj K=x",
+            ],
+            [("subject", "Al")],
+        ),
+        (
+            [
+                "cake cake NOUN NN 0 root",
+                "which which PRON WDT 4 obj",
+                "Al Al PROPN NNP 4 nsubj",
+                "ate eat VERB VBD 1 acl:relcl K=x",
+            ],
+            [("subject", "Al"), ("object", "cake")],
+        ),
+    ],
+)
+def test_understood_arguments(write, tokens, expected):
+    (verb,), _ = vk.read_instances(write(conllu(*tokens)), "K")
+    slots = understood_slots(verb.sentence, verb.target)
+    assert [(role, verb.sentence.forms[head]) for role, head in slots] == expected

@@ -15,10 +15,14 @@ from .importing.columns import import_propositions as import_propositions
 from .importing.framenet import import_framenet as import_framenet
 from .importing.wall_street import import_propbank as import_propbank
 from .importing.wall_street import import_semlink as import_semlink
+from .kernels.combined import KernelProduct as KernelProduct
+from .kernels.combined import KernelSum as KernelSum
 from .kernels.tree_kernel import TreeKernel as TreeKernel
+from .kernels.vector_kernel import VectorKernel as VectorKernel
 from .learning.annotation import annotate as annotate
 from .learning.annotation import find_verbs as find_verbs
 from .learning.evaluation import evaluate as evaluate
+from .learning.explorer import explorer as explorer
 from .learning.loading import load_model as load_model
 from .learning.tuning import cross_validate as cross_validate
 from .learning.tuning import tune as tune

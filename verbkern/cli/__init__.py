@@ -9,7 +9,7 @@ import warnings
 import typer
 
 from verbkern import progress
-from verbkern.cli import classifier, corpora, demo, experiments, kernels, mapping
+from verbkern.cli import classifier, corpora, demo, experiments, explaining, kernels, mapping
 from verbkern.cli.terminal import progress_bars, say
 from verbkern.errors import VerbkernError
 
@@ -26,6 +26,8 @@ for command in (
     classifier.fit,
     classifier.predict,
     classifier.evaluate,
+    explaining.fragments,
+    explaining.explain,
     corpora.parse,
     corpora.lsa,
     experiments.cross_validate,

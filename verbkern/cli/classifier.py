@@ -9,6 +9,8 @@ from typer import Argument, Option
 import verbkern as vk
 from verbkern.cli.options import (
     ClassifierOptions,
+    EncoderPlace,
+    Html,
     Json,
     Label,
     ModelFile,
@@ -16,11 +18,11 @@ from verbkern.cli.options import (
     OptionalOutput,
     Output,
     ParserName,
-    Seed,
     with_option_groups,
 )
 from verbkern.cli.terminal import check_output, emit, print_json, say
 from verbkern.errors import file_error
+from verbkern.formats.pages import write_page
 from verbkern.formats.tables import percent, text_table
 from verbkern.resources import DEFAULT_PARSER
 
@@ -28,7 +30,6 @@ if TYPE_CHECKING:
     import numpy as np
 
     from verbkern.experiments.error_report import ErrorReport
-    from verbkern.learning.evaluation import Evaluation
 
 LabelledFile = Annotated[Path, Argument(help="CoNLL-U with labelled targets.")]
 
@@ -56,7 +57,6 @@ def fit(
     folds: Annotated[
         int | None, Option(help="Tune by cross-validation over this many folds.")
     ] = None,
-    seed: Seed = 0,
     options: ClassifierOptions,
 ) -> None:
     """Train a verb classifier. Without --vectors, sptk learns LSA from the training text."""
@@ -64,15 +64,15 @@ def fit(
     model = options.classifier()
     instances, labels = read_labelled(train, label)
     if tune or folds is not None:
-        tuning = vk.tune(model, instances, labels, folds=folds, seed=seed)
+        tuning = vk.tune(model, instances, labels, folds=folds, seed=options.seed)
         model, (weight, cost, accuracy) = tuning.model, tuning.best
         say(f"Chose -C {cost:g} --leaf-weight {weight:g}: {percent(accuracy)} on held-out data.")
     else:
         model.fit(instances, labels)
     model.save(output)
     say(
-        f"Fitted {len(model.classes_):,} classes on {len(instances):,} instances, "
-        f"with {len(model.support_.trees):,} support trees. Wrote {output}."
+        f"Fitted {len(model.inventory_.class_counts):,} classes on {len(instances):,} instances, "
+        f"with {len(model.fitted_.sentences):,} support examples. Wrote {output}."
     )
 
 
@@ -85,12 +85,22 @@ def predict(
     mapping: Annotated[
         Path | None, Option(help="A table from `map`, to add the other lexicon's label.")
     ] = None,
+    min_confidence: Annotated[
+        float, Option(min=0, max=1, help="Write _ for an answer less sure than this.")
+    ] = 0,
+    encoder: EncoderPlace = None,
 ) -> None:
     """Label the marked targets or, if the input marks none, every verb."""
     check_output(output, model, source, mapping)
     links = vk.LinkTable(mapping) if mapping else None
     emit(
-        vk.annotate(vk.load_model(model), list(vk.Parser(parser).read(source)), label, links),
+        vk.annotate(
+            vk.load_model(model, encoder),
+            list(vk.Parser(parser).read(source)),
+            label,
+            links,
+            min_confidence,
+        ),
         output,
     )
 
@@ -102,12 +112,17 @@ def evaluate(
     errors: Annotated[
         bool, Option("--errors", help="Analyse the errors instead of each class.")
     ] = False,
+    encoder: EncoderPlace = None,
+    html: Html = None,
     as_json: Json = False,
 ) -> None:
     """Score a model beside the most-frequent-class baseline, overall and for each class."""
-    classifier = vk.load_model(model)
+    check_output(html, model, test)
+    classifier = vk.load_model(model, encoder)
     data = read_labelled(test, label or classifier.label_key_)
     result = vk.evaluate(classifier, *data)
+    if html:
+        write_page(html, f"{model.name} on {test.name}", result.html())
     report = vk.error_report(classifier, *data) if errors else None
     if as_json:
         print_json(asdict(result) | ({"error_report": report} if report else {}))
@@ -115,9 +130,10 @@ def evaluate(
     if report:
         _print_errors(report)
     else:
-        _print_classes(result)
+        print(text_table(*result.class_table()))
     print("\nAnswers: " + ", ".join(f"{n:,} {basis}" for basis, n in result.bases.items()) + "\n")
-    print_accuracy(result)
+    print(text_table(*result.accuracy_table()))
+    print(f"Expected calibration error on ambiguous verbs: {percent(result.calibration_error)}")
 
 
 def _print_errors(report: "ErrorReport") -> None:
@@ -130,27 +146,3 @@ def _print_errors(report: "ErrorReport") -> None:
     print(
         text_table(("", "instances", "involve none", "proper-noun head", "at most 2 heads"), rows)
     )
-
-
-def _print_classes(result: "Evaluation") -> None:
-    table = text_table(
-        ("class", "instances", "precision", "recall", "F1"),
-        (
-            (row.name, f"{row.instances:,}", *map(percent, (row.precision, row.recall, row.f1)))
-            for row in result.classes
-        ),
-    )
-    print(table)
-
-
-def print_accuracy(result: "Evaluation") -> None:
-    overall = result.accuracy, result.baseline_accuracy
-    ambiguous = result.ambiguous_accuracy, result.ambiguous_baseline_accuracy
-    table = text_table(
-        ("", "instances", "accuracy", "baseline"),
-        [
-            ("all verbs", f"{result.instances:,}", *map(percent, overall)),
-            ("ambiguous verbs", f"{result.ambiguous_instances:,}", *map(percent, ambiguous)),
-        ],
-    )
-    print(table)

@@ -2,7 +2,7 @@
 
 import verbkern as vk
 from verbkern import sample
-from verbkern.cli.classifier import print_accuracy
+from verbkern.formats.tables import text_table
 
 
 def demo() -> None:
@@ -13,7 +13,7 @@ def demo() -> None:
     print(
         f"1. The sample has {len(train) + len(test)} parsed sentences, model-labelled with "
         f"{len(set(train_labels))} VerbNet classes of\n   {verbs}.\n\n"
-        "2. Each verb becomes a tree of the words around it:\n"
+        "2. Each verb becomes a few trees of the words around it, such as this one:\n"
         f"   {train[0]}\n   {vk.build_trees(train[:1], 'loct')[0]}\n\n"
         f"3. From {len(train)} of the sentences, verbkern learns word vectors, and for each class"
         "\n   an SVM that compares such trees with the smoothed partial tree kernel.\n",
@@ -27,7 +27,7 @@ def demo() -> None:
             print(f"   {answer:7} {'right' if answer == gold else 'wrong'}  {instance}")
 
     print("\n5. All held-out sentences, beside always choosing a verb's most frequent class:")
-    print_accuracy(vk.evaluate(model, test, test_labels))
+    print(text_table(*vk.evaluate(model, test, test_labels).accuracy_table()))
     print(
         "The sample is small, easy and model-labelled, so this is no evidence of real accuracy.\n\n"
         "The same steps as commands, which take your own CoNLL-U files too:\n"

@@ -33,12 +33,13 @@ def cross_validate(
     *,
     label: Label,
     folds: Annotated[int, Option(help="A sentence is never in two folds.")] = 5,
-    seed: Seed = 0,
     as_json: Json = False,
     options: ClassifierOptions,
 ) -> None:
     """Estimate the accuracy of `fit`'s settings by cross-validation."""
-    result = vk.cross_validate(options.classifier(), *read_labelled(data, label), folds, seed)
+    result = vk.cross_validate(
+        options.classifier(), *read_labelled(data, label), folds, options.seed
+    )
     if as_json:
         print_json(result)
         return
@@ -59,7 +60,6 @@ def curve(
     plot: Annotated[
         Path | None, Option("--plot", "-o", help="A .png, .svg or .pdf to write.")
     ] = None,
-    seed: Seed = 0,
     as_json: Json = False,
     options: ClassifierOptions,
 ) -> None:
@@ -72,7 +72,7 @@ def curve(
     kinds = [options.kernel or "sptk", *(against or ["bow"])]
     models = {kind.upper(): replace(options, kernel=kind).classifier() for kind in kinds}
     result = vk.learning_curve(
-        models, read_labelled(train, label), read_labelled(test, label), seed=seed
+        models, read_labelled(train, label), read_labelled(test, label), seed=options.seed
     )
     if plot:
         result.plot(plot)

@@ -21,6 +21,11 @@ Label = Annotated[str, Option(metavar="KEY", help="The MISC key that marks and l
 ModelLabel = Annotated[
     str | None, Option(metavar="KEY", help="The MISC key, if not the one the model was fitted on.")
 ]
+Html = Annotated[Path | None, Option(help="Write the same as one HTML file too.")]
+EncoderPlace = Annotated[
+    str | None,
+    Option("--encoder", metavar="NAME", help="Where the model's encoder is, if it has moved."),
+]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 ParserName = Annotated[str, Option(metavar="NAME", help="The spaCy model that parses text.")]
 Jobs = Annotated[int, Option(help="Cores to use; -1 for all.")]
@@ -90,11 +95,32 @@ class ClassifierOptions(KernelOptions):
         str, Option(help="class: `none` has an SVM. margin: it wins if all margins are negative.")
     ] = "class"
 
+    paper: Annotated[bool, Option("--paper", help="The 2012 paper's model, with one tree.")] = False
+    encoder: Annotated[
+        str | None,
+        Option(
+            metavar="NAME",
+            help=f"A Hugging Face encoder or its folder; 'default' is {defaults.ENCODER}.",
+        ),
+    ] = None
+    tree_share: Annotated[
+        float | None, Option(help="The trees' weight beside an encoder.  [default: learned]")
+    ] = None
+    units: Annotated[
+        bool, Option("--units", help="Take candidates from LU=, for any part of speech.")
+    ] = False
+    seed: Seed = 0
+
     def classifier(self) -> "vk.VerbClassifier":
         return vk.VerbClassifier(
             self.tree_kernel(),
             self.tree,
-            lexicon=vk.read_lexicon(self.lexicon) if self.lexicon else None,
+            lexicon=vk.read_lexicon(self.lexicon, self.units) if self.lexicon else None,
+            paper=self.paper,
+            encoder=self.encoder,
+            tree_share=self.tree_share,
+            units=self.units,
+            seed=self.seed,
             C=self.cost,
             balanced=self.balanced,
             none_rule=self.none_rule,

@@ -47,7 +47,9 @@ def error_report(
     instances, gold = labelled(X, y)
     answers = list(zip(instances, gold, model.predict(instances), strict=True))
     wrong = [each for each in answers if each[1] != each[2]]
-    right = [a for a in answers if a[1] == a[2] and model.inventory_.is_ambiguous(a[0].lemma)]
+    right = [
+        a for a in answers if a[1] == a[2] and model.inventory_.is_ambiguous(*model.verbs(a[:1]))
+    ]
     example = {(truth, answer): instance for instance, truth, answer in reversed(wrong)}
     pairs = Counter((truth, answer) for _, truth, answer in wrong)
     confusions = [

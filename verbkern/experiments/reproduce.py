@@ -128,7 +128,7 @@ class _Run:
     def _model(self, task: tasks.Task, tree: str, kind: str, vectors: Path) -> VerbClassifier:
         kernel = TreeKernel(kind, mu=defaults.MU, n_jobs=self.n_jobs)
         kernel.vectors = self.load_vectors(vectors) if kind == "sptk" else None
-        return VerbClassifier(kernel, tree, lexicon=task.data[2])
+        return VerbClassifier(kernel, tree, lexicon=task.data[2], paper=True)
 
     def _cell(self, task: tasks.Task, tree: str, kind: str, vectors: Path) -> dict[str, Any]:
         def compute() -> dict[str, Any]:

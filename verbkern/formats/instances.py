@@ -12,8 +12,11 @@ from conllu.parser import parse_dict_value
 from verbkern.errors import file_error
 from verbkern.formats.conllu_reader import read_sentences
 from verbkern.formats.files import PathLike
+from verbkern.syntax.labels import normal_lemma
 from verbkern.syntax.sentence import Instance, Sentence
 from verbkern.syntax.tags import EMPTY
+
+_UNIT_TAGS = {"NOUN": "n", "PROPN": "n", "ADJ": "a", "ADV": "adv", "ADP": "prep", "NUM": "num"}
 
 
 @lru_cache(2**14)
@@ -55,3 +58,12 @@ def read_instances(path: PathLike, label: str) -> tuple[list[Instance], np.ndarr
     """Read the targets that the MISC key `label` marks, and their labels; None for `Key=_`."""
     instances = required_instances(read_sentences(path), label, path)
     return instances, labels_of(instances, label)
+
+
+def lexical_unit(instance: Instance) -> str:
+    """Return a target's `LU=`, such as `give_up.v`, or else its lemma and part of speech."""
+    if unit := misc_values(instance.sentence.misc[instance.target]).get("LU"):
+        return normal_lemma(unit)
+    return (
+        f"{instance.lemma}.{_UNIT_TAGS.get(instance.sentence.universal_tag(instance.target), 'v')}"
+    )

@@ -24,7 +24,7 @@ class Row(NamedTuple):
 def write_sheet(
     path: PathLike, rows: Sequence[Mapping[str, str]], columns: Sequence[str] = ()
 ) -> None:
-    """Write tab-separated text, or commas for `.csv`. An apostrophe keeps a formula from running."""
+    """Write with tabs, or commas for `.csv`. An apostrophe keeps a formula from running."""
     header = list(dict.fromkeys([*columns, *(name for row in rows for name in row)]))
     with write_text(path) as out:
         writer = csv.writer(

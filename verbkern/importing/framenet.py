@@ -108,7 +108,7 @@ def _target(annotation: Annotation, tokens: Sequence[range]) -> Target:
     unit = annotation.unit
     marks = {
         KEY: unit.frame,
-        "LU": "_".join(unit.words).replace("|", "/") + f".{unit.pos}",
+        "LU": unit.key,
         arguments.SPANS: format_arguments(Argument(*each) for each in pieces.items()),
     }
     return Target(covered_tokens(annotation.target[0], tokens).start, unit.lemma, marks)

@@ -110,7 +110,7 @@ def _lay_out(
             count
         )
         deltas += rows.group_children[group] * lane_rows_for(children)
-        arity = np.int64(rows.group_arity[group])
+        arity = rows.group_arity[group] + 0  # widens it to the type of the others
         matches = max(matches, arity * (lists.entry_start[group + 1] - lists.entry_start[group]))
         steps = max(steps, lists.step_start[group + 1] - lists.step_start[group])
         widest, largest = max(widest, arity), max(largest, count)

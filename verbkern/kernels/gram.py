@@ -26,7 +26,7 @@ from verbkern.kernels.pairwise import self_kernels, space_needed
 from verbkern.kernels.pool import new_pool, pool_size
 from verbkern.kernels.recurrence import Rule
 from verbkern.kernels.rows import RowBlock, plan_rows
-from verbkern.kernels.threads import run_block
+from verbkern.kernels.threads import in_batches, run_block
 from verbkern.syntax.forest import starts
 
 _OVERFLOW = (
@@ -73,13 +73,17 @@ class Side(NamedTuple):
         return np.where(self.diagonal > 0, self.diagonal * rule.unit, np.inf) ** -0.5
 
 
-def diagonal(rule: Rule, flat: FlatTrees) -> np.ndarray:
+def diagonal(rule: Rule, flat: FlatTrees, threads: int = 1) -> np.ndarray:
     """Return the unnormalised K(t, t) of each tree."""
     out = np.empty(flat.nodes.tree_count)
-    size, widest = np.diff(flat.nodes.tree_start).max(initial=0), flat.nodes.arity.max(initial=0)
-    pool, space = new_pool(pool_size(size)), np.empty(space_needed(rule, int(size), int(widest)))
-    for first, stop in pairwise(_cuts((flat.nodes.tree_start, 100_000))):
-        self_kernels(rule, flat.nodes, flat.vectors, first, pool, space, out[first:stop])
+
+    def fill(span: tuple[int, int]) -> None:
+        nodes = flat.nodes.between(*span)
+        size, widest = int(np.diff(nodes.tree_start).max()), int(nodes.arity.max())
+        pool, space = new_pool(pool_size(size)), np.empty(space_needed(rule, size, widest))
+        self_kernels(rule, nodes, flat.vectors, pool, space, out[slice(*span)])
+
+    list(in_batches(fill, list(pairwise(_cuts((flat.nodes.tree_start, 80_000)))), threads))
     if not np.isfinite(out).all():
         raise VerbkernError(_OVERFLOW)
     return out
@@ -100,8 +104,8 @@ class Engine(NamedTuple):
     tiling: Tiling = Tiling()
 
     def row_blocks(self, rows: Side) -> Iterator[RowBlock]:
-        for first, stop in self._blocks(rows.flat.nodes):
-            yield plan_rows(rows.flat, first, stop, self.rule)
+        spans = self._blocks(rows.flat.nodes)
+        return in_batches(lambda span: plan_rows(rows.flat, *span, self.rule), spans, self.threads)
 
     def matrix(
         self, rows: Side, columns: Side | None = None, planned: list[RowBlock] | None = None

@@ -27,18 +27,23 @@ class IndexedTrees:
 
     @classmethod
     def of(
-        cls, forest: Forest, rule: Rule, vectors: WordVectors | None, normalize: bool
+        cls,
+        forest: Forest,
+        rule: Rule,
+        vectors: WordVectors | None,
+        normalize: bool,
+        n_jobs: int | None = 1,
     ) -> IndexedTrees:
         matcher = Matcher(forest, rule, vectors)
-        return cls(rule, matcher, _side(rule, matcher.reference, normalize))
+        return cls(rule, matcher, _side(rule, matcher.reference, normalize, n_jobs))
 
     def __len__(self) -> int:
         return self.side.tree_count
 
-    def alike(self, forest: Forest) -> IndexedTrees:
+    def alike(self, forest: Forest, n_jobs: int | None = 1) -> IndexedTrees:
         """Index other trees, to be compared with these or any part of them."""
         normalize = self.side.diagonal is not None
-        return replace(self, side=_side(self.rule, self.matcher.flatten(forest), normalize))
+        return replace(self, side=_side(self.rule, self.matcher.flatten(forest), normalize, n_jobs))
 
     def take(self, trees: np.ndarray) -> IndexedTrees:
         return replace(self, side=self.side.take(trees))
@@ -61,5 +66,5 @@ class IndexedTrees:
         return list(Engine(self.rule).row_blocks(self.side))
 
 
-def _side(rule: Rule, flat: FlatTrees, normalize: bool) -> Side:
-    return Side(flat, diagonal(rule, flat) if normalize else None)
+def _side(rule: Rule, flat: FlatTrees, normalize: bool, n_jobs: int | None) -> Side:
+    return Side(flat, diagonal(rule, flat, thread_count(n_jobs)) if normalize else None)

@@ -31,13 +31,12 @@ def self_kernels(
     rule: Rule,
     nodes: Nodes,
     vectors: np.ndarray,
-    first_tree: int,
     pool: np.ndarray,
     space: np.ndarray,
     out: np.ndarray,
 ) -> None:
-    """Write K(t, t) to `out` for consecutive trees."""
-    for tree in range(first_tree, first_tree + len(out)):
+    """Write K(t, t) to `out` for each tree."""
+    for tree in range(len(out)):
         pool[0] = 0
         shared = share_subtrees(nodes, nodes.tree_start[tree], nodes.tree_start[tree + 1], pool)
         count, start, child, widest = len(shared.example), shared.child_start, shared.child, 0
@@ -76,4 +75,4 @@ def self_kernels(
                 deltas[u * (u + 1) // 2 + v] = delta
                 if arity or rule.leaves_count:
                     total += delta * uses[u] * uses[v] * (1 if u == v else 2)
-        out[tree - first_tree] = total / rule.unit
+        out[tree] = total / rule.unit

@@ -29,7 +29,9 @@ class Shared(NamedTuple):
 
 
 @helper
-def _intern(slots: np.ndarray, firsts: np.ndarray, seconds: np.ndarray, a: int, b: int) -> int:
+def _intern(
+    slots: np.ndarray, firsts: np.ndarray, seconds: np.ndarray, a: np.int32, b: np.int32
+) -> np.int32:
     """Number the pair (a, b). `slots` is an open hash table, followed by the count of pairs."""
     mask = len(slots) - 2
     mixed = (np.uint64(a) * np.uint64(0x1F123BB5) + np.uint64(b)) * np.uint64(0x9E3779B97F4A7C15)

@@ -5,7 +5,9 @@ from __future__ import annotations
 import multiprocessing
 import os
 import threading
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
@@ -16,6 +18,9 @@ from numba.core.types.function_type import CompileResultWAP
 
 from verbkern.kernels.core import Block, Memory, fill_block
 from verbkern.kernels.jit import compiles, threaded_entry_point
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 _importing_process = os.getpid()
 _pool_in_use = threading.Lock()
@@ -29,6 +34,18 @@ def thread_count(n_jobs: int | None) -> int:
     return min(effective_n_jobs(n_jobs), numba.config.NUMBA_NUM_THREADS)
 
 
+def in_batches(
+    work: Callable[[Item], Result], items: Sequence[Item], threads: int
+) -> Iterator[Result]:
+    """Map preparatory work that releases the GIL, never further ahead than one item a thread."""
+    if threads == 1 or len(items) < 2:
+        yield from map(work, items)
+        return
+    with ThreadPoolExecutor(threads) as pool:
+        for first in range(0, len(items), threads):
+            yield from list(pool.map(work, items[first : first + threads]))
+
+
 def run_block(block: Block, memory: Memory) -> None:
     """Call `fill_block` on a thread for each of `memory`'s arenas, or else on this one alone."""
     threads = len(memory.arenas)
@@ -38,7 +55,7 @@ def run_block(block: Block, memory: Memory) -> None:
         return
     try:
         # Passed by its address, the core is not compiled a second time inside the loop.
-        compiled = fill_block.get_compile_result(
+        compiled = cast(Any, fill_block).get_compile_result(
             numba.none(numba.typeof(block), numba.typeof(memory), numba.int64)
         )
         _in_parallel(CompileResultWAP(compiled), block, memory, threads)

@@ -6,21 +6,20 @@ import math
 import warnings
 from collections.abc import Iterable
 from numbers import Integral, Real
-from typing import Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.utils.validation import check_is_fitted
 
 from verbkern.errors import VerbkernError, VerbkernWarning, check_choice
+from verbkern.kernels.base import Kernel
 from verbkern.kernels.indexed import IndexedTrees
+from verbkern.kernels.node_matches import NodeMatches, match_nodes
 from verbkern.kernels.recurrence import Rule
 from verbkern.kernels.rules import product_rule, subsequence_rule
 from verbkern.lexical.vectors import WordVectors
 from verbkern.syntax.adapters import as_tree
 from verbkern.syntax.forest import Forest
 from verbkern.syntax.labels import is_lexical
-from verbkern.syntax.sequences import bag_of_words, word_sequence
+from verbkern.syntax.sequences import flat_tree, kept_words
 from verbkern.syntax.tree import Tree
 
 KINDS = ("st", "sst", "ptk", "sptk", "sk", "bow")
@@ -30,11 +29,8 @@ _LOW_COVERAGE = 0.2
 Trees = Iterable[Tree | str]
 
 
-class TreeKernel(TransformerMixin, BaseEstimator):
+class TreeKernel(Kernel):
     """A tree kernel: call it on trees to get their Gram matrix.
-
-    As a scikit-learn transformer it maps trees to their kernel values with the fitted trees,
-    which is what `SVC(kernel="precomputed")` takes.
 
     Parameters
     ----------
@@ -74,43 +70,37 @@ class TreeKernel(TransformerMixin, BaseEstimator):
         self.count_leaves = count_leaves
         self.printed_form = printed_form
 
-    def __call__(self, X: Trees, Y: Trees | None = None) -> np.ndarray:
-        """Return the matrix of shape (len(X), len(Y)), or (len(X), len(X)) with no Y.
+    def explain(self, a: Tree | str, b: Tree | str) -> NodeMatches:
+        """Return which nodes of two trees matched, and what each pair adds to the kernel."""
+        first, second = self.forest([a, b]).trees()
+        vectors = self.vectors if self.kind == "sptk" else None
+        return match_nodes(first, second, self.rule(), vectors, self.normalize)
 
-        It is float32, unless its values need the range of float64.
-        """
-        rows = self.index(X)
-        if Y is None or Y is X:
-            return rows.gram(self.n_jobs)
-        return rows.against(rows.alike(self.forest(Y)), self.n_jobs)
-
-    def diag(self, X: Trees) -> np.ndarray:
-        """Return K(x, x) for each tree, of shape (len(X),)."""
-        return self.index(X).diagonal()
-
-    def fit(self, X: Trees, y: object = None) -> Self:
-        self.fitted_ = self.index(X)
-        return self
-
-    def transform(self, X: Trees) -> np.ndarray:
-        """Return the matrix of shape (len(X), number of fitted trees)."""
-        check_is_fitted(self)
-        return self.fitted_.against(self.fitted_.alike(self.forest(X)), self.n_jobs).T
-
-    def fit_transform(self, X: Trees, y: object = None) -> np.ndarray:
-        return self.fit(X).fitted_.gram(self.n_jobs)
-
-    def index(self, X: Trees, check_coverage: bool = True) -> IndexedTrees:
+    def index(self, X: Trees) -> IndexedTrees:
         """Flatten trees once, to compare any parts of them with each other or with other trees."""
-        rule, forest = self.rule(), self.forest(X)
-        if self.kind != "sptk":
-            return IndexedTrees.of(forest, rule, None, self.normalize)
-        if not isinstance(self.vectors, WordVectors):
-            raise VerbkernError("sptk needs word vectors: vectors=load_vectors(FILE), or --vectors")
-        indexed = IndexedTrees.of(forest, rule, self.vectors, self.normalize)
-        if check_coverage:
+        forest = self.forest(X)
+        indexed = self.index_forest(forest)
+        if self.kind == "sptk":
             _warn_of_low_coverage(forest, indexed)
         return indexed
+
+    def index_like(self, reference: IndexedTrees, X: Trees) -> IndexedTrees:
+        return reference.alike(self.forest(X), self.n_jobs)
+
+    def index_forest(
+        self, forest: Forest, smoothed: bool = True, normalize: bool = True
+    ) -> IndexedTrees:
+        """Index flat trees. The two switches can turn off the vectors, and normalisation."""
+        rule, smoothed = self.rule(), smoothed and self.kind == "sptk"
+        if smoothed and not isinstance(self.vectors, WordVectors):
+            raise VerbkernError("sptk needs word vectors: vectors=load_vectors(FILE), or --vectors")
+        return IndexedTrees.of(
+            forest,
+            rule,
+            self.vectors if smoothed else None,
+            normalize and self.normalize,
+            self.n_jobs,
+        )
 
     def forest(self, X: Trees) -> Forest:
         """Return the trees that this kernel compares, as flat arrays."""
@@ -118,7 +108,7 @@ class TreeKernel(TransformerMixin, BaseEstimator):
             raise VerbkernError("expected a list of trees, but got a single one; write [tree]")
         trees = list(map(as_tree, X))
         if self.kind in ("sk", "bow"):
-            trees = list(map(word_sequence if self.kind == "sk" else bag_of_words, trees))
+            trees = [flat_tree([t.labels[n] for n in kept_words(t, self.kind)]) for t in trees]
         return Forest.from_trees(trees)
 
     def rule(self) -> Rule:
@@ -145,7 +135,7 @@ def _warn_of_low_coverage(forest: Forest, indexed: IndexedTrees) -> None:
     if covered >= _LOW_COVERAGE * len(forest.label):
         return
     words = np.array([is_lexical(name) for name in forest.names])[forest.label].sum()
-    if not words:
+    if not words and forest.names:
         cause = "the trees have no word nodes, such as dog::n or LEX##dog"
     elif covered < _LOW_COVERAGE * words:
         cause = f"the vectors cover only {covered:,} of the trees' {words:,} words"

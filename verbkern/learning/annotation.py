@@ -12,6 +12,7 @@ from verbkern.learning.inventory import Basis
 from verbkern.learning.verb_classifier import VerbClassifier
 from verbkern.syntax.adapters import as_instances
 from verbkern.syntax.sentence import Instance, Sentence
+from verbkern.syntax.tags import EMPTY
 
 
 class Translator(Protocol):
@@ -27,24 +28,37 @@ def find_verbs(sentences: Iterable[Any]) -> list[Instance]:
     return as_instances(sentences)
 
 
+def targets(sentences: Sequence[Sentence], key: str) -> list[Instance]:
+    """Return the marked targets or, if none is marked, every verb."""
+    return marked_instances(sentences, key) or find_verbs(sentences)
+
+
 def annotate(
     model: VerbClassifier,
     sentences: Sequence[Sentence],
     label: str | None = None,
     mapping: Translator | None = None,
+    min_confidence: float = 0.0,
 ) -> Iterator[str]:
-    """Yield CoNLL-U blocks with the marked targets labelled or, if none is marked, every verb.
+    """Yield CoNLL-U blocks with the targets labelled, as in `Frame=Request|FrameConfidence=0.93`.
 
-    An answer that no SVM of the verb's own examples gave says why, as in `FrameBasis=unknown-verb`.
+    An answer that no SVM gave says why, as in `FrameBasis=unknown-verb`. Under `min_confidence`
+    the label is `_`. A `mapping` adds the other lexicon's label.
     """
     key = label or model.label_key_
     other = mapping.other_key(model.inventory_.class_counts) if mapping else key
-    instances = marked_instances(sentences, key) or find_verbs(sentences)
+    instances = targets(sentences, key)
     marks: dict[int, dict[int, dict[str, str | None]]] = defaultdict(dict)
     for instance, decision in zip(instances, model.classify(instances), strict=True):
-        basis = None if decision.basis == Basis.SVM else decision.basis
-        found = {key: decision.label, f"{key}Basis": basis}
+        is_sure = decision.confidence >= min_confidence
+        found = {
+            key: decision.label if is_sure else EMPTY,
+            f"{key}Confidence": f"{decision.confidence:.2f}",
+            f"{key}Basis": None if decision.basis == Basis.SVM else decision.basis,
+        }
         if mapping:
-            found[other] = mapping.other_label(other, decision.label, instance.lemma)
+            found[other] = (
+                mapping.other_label(other, decision.label, instance.lemma) if is_sure else EMPTY
+            )
         marks[id(instance.sentence)][instance.target] = found
     return (format_sentence(sentence, marks.get(id(sentence))) for sentence in sentences)

@@ -24,6 +24,22 @@ class Archive(NamedTuple):
     header: dict[str, Any]
     arrays: Mapping[str, np.ndarray]
 
+    def with_parts(self, parts: Mapping[str, Archive]) -> Archive:
+        """Nest other archives in this one, each under its name."""
+        header = self.header | {name: part.header for name, part in parts.items()}
+        nested = {
+            f"{name}/{key}": array
+            for name, part in parts.items()
+            for key, array in part.arrays.items()
+        }
+        return Archive(header, {**self.arrays, **nested})
+
+    def part(self, name: str) -> Archive:
+        inside = {key: array for key, array in self.arrays.items() if key.startswith(f"{name}/")}
+        return Archive(
+            self.header[name], {key[len(name) + 1 :]: array for key, array in inside.items()}
+        )
+
     def array(self, name: str, dtype: type, ndim: int = 1) -> np.ndarray:
         array = self.arrays[name]
         require(array.dtype == dtype and array.ndim == ndim, f"{name} has the wrong type or shape")

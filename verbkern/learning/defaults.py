@@ -3,3 +3,4 @@
 C = 10.0
 MU = 0.7
 LEAF_WEIGHT = 0.3
+ENCODER = "FacebookAI/roberta-base"

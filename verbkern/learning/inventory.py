@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from enum import StrEnum
 
+from verbkern.errors import VerbkernError, nearest
 from verbkern.resources.lexicon import Lexicon
 from verbkern.syntax.labels import NONE, normal_lemma
 
@@ -15,7 +16,7 @@ class Basis(StrEnum):
 
     SVM = "svm"  # the verb has several candidates, and the largest margin won
     ONLY_CANDIDATE = "only-candidate"
-    UNSEEN_VERB = "unseen-verb"  # as SVM, but only the lexicon knows the verb
+    UNSEEN_VERB = "unseen-verb"  # it has several, but no training example
     UNKNOWN_VERB = "unknown-verb"  # neither the lexicon nor the training data does: `none`
 
 
@@ -69,6 +70,20 @@ class Inventory:
     def contested(self) -> list[str]:
         """Return the classes that share some verb with another class. Only they need an SVM."""
         return sorted({name for names in self.counts.values() if len(names) > 1 for name in names})
+
+    def of_unseen_verbs(self) -> list[str]:
+        """Return the classes that verbs with no examples must choose among."""
+        unseen = (
+            names for verb, names in self.counts.items() if self.basis(verb) == Basis.UNSEEN_VERB
+        )
+        return sorted({name for names in unseen for name in names})
+
+    def known_class(self, name: str) -> str:
+        if name not in self.class_counts:
+            raise VerbkernError(
+                f"the model has no class {name!r}{nearest(name, self.class_counts)}"
+            )
+        return name
 
     def compatible(self, verbs: Sequence[str]) -> dict[str, list[int]]:
         """Return, for each class, the positions of the verbs that can have it."""

@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 from joblib import Parallel, delayed, effective_n_jobs
 
 from verbkern import progress
-from verbkern.kernels.indexed import IndexedTrees
-from verbkern.learning.inventory import Basis, Inventory
-from verbkern.learning.svm import Machine, train_machine
+from verbkern.learning.inventory import Inventory
+from verbkern.learning.svm import Machine
 from verbkern.syntax.labels import NONE
 
 Result = TypeVar("Result")
@@ -20,14 +19,6 @@ NONE_RULES = ("class", "margin")
 
 # A class whose verbs never have another is always right, and one with no example never is.
 _UNOPPOSED, _UNATTESTED = 1.0, -math.inf
-
-
-class Decision(NamedTuple):
-    """The class of an instance, what that rests on, and the margin of each class considered."""
-
-    label: str
-    basis: Basis
-    margins: Mapping[str, float]
 
 
 class Problem(NamedTuple):
@@ -69,24 +60,3 @@ def for_each_problem(
             results[problem.name] = result
             advance(size)
     return results
-
-
-def train_classes(
-    trees: IndexedTrees, problems: Sequence[Problem], C: float, balanced: bool, n_jobs: int | None
-) -> dict[str, Machine]:
-    """Train each problem on its own Gram block. The machines' support indexes `trees`."""
-
-    def train(problem: Problem) -> Machine:
-        machine = train_machine(trees.take(problem.examples).gram(), problem.positive, C, balanced)
-        return machine._replace(support=problem.examples[machine.support])
-
-    return for_each_problem(train, problems, n_jobs)
-
-
-def decide(inventory: Inventory, verb: str, margins: Mapping[str, float]) -> Decision:
-    """Choose the largest margin. A tie goes to the class that the verb has most often."""
-    if not margins:
-        return Decision(inventory.most_frequent(verb), inventory.basis(verb), margins)
-    return Decision(
-        max(inventory.candidates(verb), key=margins.__getitem__), inventory.basis(verb), margins
-    )

@@ -4,35 +4,32 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
+from verbkern.kernels.contextual import ContextualTree
 from verbkern.kernels.tree_kernel import TreeKernel
 from verbkern.learning.archive import Archive, require
 from verbkern.learning.svm import Machine
+from verbkern.lexical.contexts import WORD_WIDTH
 from verbkern.lexical.vectors import WordVectors
 from verbkern.syntax.forest import Forest, starts
+from verbkern.syntax.labels import is_lexical
 from verbkern.syntax.tree import Tree
-
-
-def join(*parts: Archive) -> Archive:
-    return Archive(
-        {key: value for part in parts for key, value in part.header.items()},
-        {key: value for part in parts for key, value in part.arrays.items()},
-    )
 
 
 def store_kernel(kernel: TreeKernel) -> Archive:
     settings = kernel.get_params()
     del settings["vectors"], settings["n_jobs"]  # threads belong to the machine, not the model
     if kernel.kind != "sptk" or kernel.vectors is None:
-        return Archive({"kernel": settings}, {})
-    header = {"kernel": settings, "words": kernel.vectors.words}
+        return Archive({"settings": settings}, {})
+    header = {"settings": settings, "words": kernel.vectors.words}
     return Archive(header, {"vectors": kernel.vectors.matrix, "word_rows": kernel.vectors.rows})
 
 
 def restore_kernel(archive: Archive) -> TreeKernel:
-    kernel = TreeKernel(**archive.header["kernel"])
+    kernel = TreeKernel(**archive.header["settings"])
     if kernel.kind == "sptk":
         matrix = archive.array("vectors", np.float32, ndim=2)
         kernel.vectors = WordVectors(
@@ -57,6 +54,46 @@ def restore_trees(archive: Archive) -> list[Tree]:
     )
     require(forest.is_well_formed(), "its trees are malformed")
     return forest.trees()
+
+
+def store_examples(examples: Sequence[Mapping[str, Any]], views: Sequence[str]) -> Archive:
+    """Store some views of the examples, each as a column of its own kind."""
+    parts = {}
+    for view in views if examples else ():
+        column = [example[view] for example in examples]
+        if isinstance(column[0], str):
+            kind, part = "names", Archive({"names": column}, {})
+        elif isinstance(column[0], np.ndarray):
+            kind, part = "vectors", Archive({}, {"vectors": np.array(column, np.float16)})
+        elif isinstance(column[0], ContextualTree):
+            kind, part = "contextual trees", store_trees([each.tree for each in column])
+            vectors = np.concatenate([each.vectors for each in column], dtype=np.float16)
+            part = Archive(part.header, {**part.arrays, "vectors": vectors})
+        else:
+            kind, part = "trees", store_trees(column)
+        parts[view] = Archive(part.header | {"kind": kind}, part.arrays)
+    return Archive({}, {}).with_parts(parts)
+
+
+def _restore_column(part: Archive) -> Sequence[Any]:
+    if part.header["kind"] == "names":
+        return part.strings("names")
+    if part.header["kind"] == "trees":
+        return restore_trees(part)
+    vectors = part.array("vectors", np.float16, ndim=2)
+    if part.header["kind"] == "vectors":
+        return list(vectors)
+    trees = restore_trees(part)
+    ends = np.cumsum([sum(map(is_lexical, tree.labels)) for tree in trees])
+    require(
+        ends[-1] == len(vectors) and vectors.shape[1] == WORD_WIDTH, "some words lack their vectors"
+    )
+    return list(map(ContextualTree, trees, np.split(vectors, ends[:-1])))
+
+
+def restore_examples(archive: Archive) -> list[dict[str, Any]]:
+    columns = [_restore_column(archive.part(view)) for view in archive.header]
+    return [dict(zip(archive.header, row, strict=True)) for row in zip(*columns, strict=True)]
 
 
 def store_machines(machines: Mapping[str, Machine]) -> Archive:

@@ -1,29 +1,27 @@
-"""The support trees of several SVMs, and the margins that they give."""
+"""The support examples of several SVMs, and the margins that they give."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from verbkern.kernels.indexed import IndexedTrees
-from verbkern.kernels.tree_kernel import TreeKernel
+from verbkern.kernels.base import Indexed, Kernel
 from verbkern.learning.svm import Machine
-from verbkern.syntax.tree import Tree
 
 # Bounds the Gram block of a prediction, in values.
 _BLOCK_VALUES = 2**24
 
 
 class SupportSet:
-    """Machines whose `support` indexes `trees`, each tree being stored once."""
+    """Machines whose `support` indexes `examples`, each example being stored once."""
 
     def __init__(
-        self, kernel: TreeKernel, trees: Sequence[Tree], machines: Mapping[str, Machine]
+        self, kernel: Kernel, examples: Sequence[Any], machines: Mapping[str, Machine]
     ) -> None:
-        self.kernel, self.trees, self.machines = kernel, trees, machines
+        self.kernel, self.examples, self.machines = kernel, examples, machines
 
     @staticmethod
     def renumber(machines: Mapping[str, Machine]) -> tuple[np.ndarray, dict[str, Machine]]:
@@ -36,33 +34,47 @@ class SupportSet:
         }
 
     @cached_property
-    def _indexed(self) -> tuple[IndexedTrees, dict[str, IndexedTrees]]:
-        everything = self.kernel.index(self.trees, check_coverage=False)
-        return everything, {name: everything.take(m.support) for name, m in self.machines.items()}
+    def _everything(self) -> Indexed:
+        return self.kernel.index(self.examples)
+
+    @cached_property
+    def _supports(self) -> dict[str, Indexed]:
+        return {}
+
+    def grams(
+        self, name: str, indexed: Indexed, positions: Sequence[int], keep: bool
+    ) -> Iterator[np.ndarray]:
+        """Yield blocks of the kernel between a machine's support and some indexed examples.
+
+        `keep` holds on to the support's plan, which pays when examples come a few at a time.
+        """
+        support = self._supports.get(name) or self._everything.take(self.machines[name].support)
+        if keep:
+            self._supports[name] = support
+        step = max(_BLOCK_VALUES // len(support), 1)
+        for first in range(0, len(positions), step):
+            yield support.against(
+                indexed.take(np.array(positions[first : first + step])), self.kernel.n_jobs
+            )
+
+    def index(self, examples: Sequence[Any]) -> Indexed:
+        return self.kernel.index_like(self._everything, examples)
 
     def margins(
-        self, trees: Sequence[Tree], wanted: Mapping[str, Sequence[int]]
+        self, examples: Sequence[Any], wanted: Mapping[str, Sequence[int]]
     ) -> list[dict[str, float]]:
-        """Return each tree's margins under the machines that list its position in `wanted`."""
-        margins: list[dict[str, float]] = [{} for _ in trees]
-        if not trees:
-            return margins
-        everything, supports = self._indexed
-        indexed = everything.alike(self.kernel.forest(trees))
+        """Return each example's margins under the machines that list its position in `wanted`."""
+        margins: list[dict[str, float]] = [{} for _ in examples]
+        trained = {name for name in wanted if len(self.machines[name].support)}
+        indexed = self.index(examples) if trained else None
         for name, positions in wanted.items():
-            machine = self.machines[name]
-            step = max(_BLOCK_VALUES // max(len(machine.support), 1), 1)
-            for first in range(0, len(positions), step):
-                chosen = positions[first : first + step]
-                values = np.full(len(chosen), machine.bias)
-                if len(machine.support):
-                    gram = supports[name].against(
-                        indexed.take(np.array(chosen)), self.kernel.n_jobs
-                    )
-                    values = machine.margins(gram)
-                for position, value in zip(chosen, values.tolist(), strict=True):
-                    margins[position][name] = value
+            values = [self.machines[name].bias] * len(positions)
+            if indexed and name in trained:
+                grams = self.grams(name, indexed, positions, keep=len(examples) < 1000)
+                values = np.concatenate(list(map(self.machines[name].margins, grams))).tolist()
+            for position, value in zip(positions, values, strict=True):
+                margins[position][name] = value
         return margins
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"kernel": self.kernel, "trees": self.trees, "machines": self.machines}
+        return {"kernel": self.kernel, "examples": self.examples, "machines": self.machines}

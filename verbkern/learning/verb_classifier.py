@@ -1,12 +1,15 @@
-"""The verb classifier of section 5.1, as a scikit-learn estimator."""
+"""The verb classifier, as a scikit-learn estimator."""
 
 from __future__ import annotations
 
 import math
 import os
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from numbers import Real
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
@@ -14,27 +17,30 @@ from sklearn.utils.validation import check_is_fitted
 
 from verbkern import progress
 from verbkern.errors import VerbkernError, check_choice
+from verbkern.explain.explanation import Explanation
+from verbkern.explain.fragments import Fragments
+from verbkern.explain.word_classes import WordClasses
 from verbkern.formats.files import PathLike
 from verbkern.kernels.tree_kernel import TreeKernel
-from verbkern.learning import defaults, stored_parts
-from verbkern.learning.archive import Archive, require, write_archive
+from verbkern.learning import classifier_file, defaults, insight, stored_parts, unseen
+from verbkern.learning.archive import Archive, write_archive
+from verbkern.learning.calibration import calibrate
+from verbkern.learning.fitted import Decision, Fitted, verbs_of
+from verbkern.learning.held_out import Trainer
 from verbkern.learning.inventory import Inventory
-from verbkern.learning.one_against_all import (
-    NONE_RULES,
-    Decision,
-    decide,
-    pose_problems,
-    train_classes,
-)
+from verbkern.learning.one_against_all import NONE_RULES
+from verbkern.learning.splits import Split, splits
 from verbkern.learning.support import SupportSet
+from verbkern.learning.views import Encoding, Example, Views
 from verbkern.lexical.lsa import learn_lsa
+from verbkern.markup import styled, table
 from verbkern.resources.lexicon import Lexicon, PublishedLexicon, read_lexicon
 from verbkern.syntax.adapters import as_instances
 from verbkern.syntax.labels import NONE
 from verbkern.syntax.representation import Representation, tree_for_kernel
 from verbkern.syntax.sentence import Instance
 
-_BATCH = 20_000
+_TREE_SHARES = (0.1, 0.3, 0.6)
 
 
 class VerbClassifier(ClassifierMixin, BaseEstimator):
@@ -45,10 +51,15 @@ class VerbClassifier(ClassifierMixin, BaseEstimator):
     kernel : by default SPTK. Without vectors, SPTK gets LSA vectors from the training text.
     tree, prune, depth, ancestors : the tree that stands for a verb; see `Representation`.
     lexicon : a path, or a mapping from lemma to classes. It adds to what the training data shows.
+    paper : use section 5.1's model, with one tree. Every kernel but SPTK does so anyway.
+    encoder : the name or folder of a frozen Hugging Face encoder, or "default".
+    tree_share : the trees' weight beside an encoder; by default chosen on held-out data.
+    units : take candidates from lexical units, such as `order.n`, for any part of speech.
     C : the SVMs' trade-off between margin and training errors.
     balanced : weigh each class's positive examples by its ratio of negatives to positives.
     none_rule : "class" trains `none` like any class; "margin" is the paper's rule, which answers
         `none` when all margins are negative.
+    seed : picks the held-out sentences that calibrate the probabilities.
     """
 
     ARCHIVE_KIND = "verb-classifier"
@@ -59,86 +70,181 @@ class VerbClassifier(ClassifierMixin, BaseEstimator):
         tree: str = "lct",
         *,
         lexicon: Lexicon | PathLike | None = None,
+        paper: bool = False,
+        encoder: str | None = None,
+        tree_share: float | None = None,
+        units: bool = False,
         C: float = defaults.C,
         balanced: bool = True,
         none_rule: str = "class",
         prune: bool = True,
         depth: int = 2,
         ancestors: int = 1,
+        seed: int = 0,
     ) -> None:
         self.kernel = kernel
         self.tree = tree
         self.lexicon = lexicon
+        self.paper = paper
+        self.encoder = encoder
+        self.tree_share = tree_share
+        self.units = units
         self.C = C
         self.balanced = balanced
         self.none_rule = none_rule
         self.prune = prune
         self.depth = depth
         self.ancestors = ancestors
+        self.seed = seed
 
-    def fit(self, X: Iterable[Instance], y: Iterable[str | None]) -> Self:
+    def fit(self, X: Iterable[Any], y: Iterable[str | None]) -> Self:
         """Train on the instances that have a label."""
         instances, labels = labelled(X, y)
-        lexicon, kernel = self.checked_lexicon(labels), self.prepared_kernel(instances)
-        verbs = [instance.lemma for instance in instances]
-        inventory = self.inventory(verbs, labels, lexicon)
-        problems, machines = pose_problems(inventory, verbs, labels, self.none_rule)
+        parts: list[Split] = []
+        with suppress(VerbkernError):  # a few sentences cannot spare any
+            parts = splits(instances, seed=self.seed)
+        trainer, views, examples = self.prepare(instances, labels, parts)
+        kernel, learn_prior = views.tree_kernel, views.enriched and self.none_rule == "class"
 
-        # An instance that no SVM is trained on needs no tree.
-        needed = np.unique(np.concatenate([[], *(p.examples for p in problems)])).astype(np.int64)
-        problems = [p._replace(examples=needed.searchsorted(p.examples)) for p in problems]
-        build = self.representation().build
-        trees = [build(instances[n]) for n in progress.track(needed, "Building trees", len(needed))]
-        if problems:
-            indexed = kernel.index(trees)
-            machines |= train_classes(indexed, problems, self.C, self.balanced, kernel.n_jobs)
+        def solve(views: Views, final: bool) -> Any:
+            return trainer.solve(
+                views.kernel().index(examples), [self.C], self.balanced, kernel.n_jobs, final
+            )
+
+        def held_out_accuracy(share: float) -> float:
+            (answers,), _ = solve(replace(views, tree_share=share), False)
+            return calibrate(answers, NONE, learn_prior).accuracy(answers, NONE)
+
+        if views.encoding and self.tree_share is None and parts:
+            shares = progress.track(_TREE_SHARES, "Weighing the trees", len(_TREE_SHARES))
+            views = replace(views, tree_share=max(shares, key=held_out_accuracy))
+        (answers,), machines = solve(views, True)
         used, machines = SupportSet.renumber(machines)
-
-        self.inventory_ = inventory
-        self.support_ = SupportSet(kernel, [trees[number] for number in used], machines)
-        self.support_sentences_ = [str(instances[number]) for number in needed[used]]
-        self.label_key_ = instances[0].key or "Class"
+        support = [examples[number] for number in trainer.needed.searchsorted(used)]
+        prototypes = None
+        if views.enriched:
+            prototypes = unseen.prototypes(
+                views.argument_kernel(), trainer.inventory, instances, labels
+            )
+        self.fitted_ = Fitted(
+            views,
+            trainer.inventory,
+            SupportSet(views.kernel(), support, machines),
+            [str(instances[number]) for number in used],
+            prototypes,
+            calibrate(answers, NONE, learn_prior),
+            self.units,
+            instances[0].key or "Class",
+        )
         return self
+
+    def prepare(
+        self, instances: Sequence[Instance], labels: np.ndarray, parts: Sequence[Split]
+    ) -> tuple[Trainer, Views, list[Example]]:
+        """Return the problems to solve, and the examples of the instances that they need."""
+        lexicon = self.lexicon or {}
+        if isinstance(lexicon, str | os.PathLike):
+            lexicon = read_lexicon(lexicon, self.units)
+        if isinstance(lexicon, PublishedLexicon):
+            lexicon.check_labels(label for label in labels if label != NONE)
+        kernel, verbs = self.prepared_kernel(instances), verbs_of(instances, self.units)
+        gather = partial(Inventory.gather, lexicon=lexicon, always_none=self.none_rule == "margin")
+        trainer = Trainer(
+            verbs, labels, gather, parts, self.none_rule, ambiguous_only=bool(self.encoder)
+        )
+        needed = [instances[number] for number in trainer.needed]
+        views = Views(kernel, self._representation(kernel), self._is_enriched(kernel))
+        if self.encoder and needed:
+            share = _TREE_SHARES[1] if self.tree_share is None else self.tree_share
+            name = defaults.ENCODER if self.encoder == "default" else str(self.encoder)
+            views = replace(views, encoding=Encoding.fitted(name, needed), tree_share=share)
+        with progress.task("Building trees"):
+            return (
+                trainer,
+                views,
+                views.examples(needed, [verbs[number] for number in trainer.needed]),
+            )
+
+    def prepared_kernel(self, instances: Sequence[Instance]) -> TreeKernel:
+        """Check the settings, and return a copy of the kernel that has any vectors it needs."""
+        check_choice("the rule for none", self.none_rule, NONE_RULES)
+        if not isinstance(self.C, Real) or not 0 < float(self.C) < math.inf:
+            raise VerbkernError(f"C must be above 0, not {self.C!r}")
+        if self.tree_share is not None and not 0 <= self.tree_share <= 1:
+            raise VerbkernError(f"the trees' share must be from 0 to 1, not {self.tree_share!r}")
+        if not isinstance(self.kernel, TreeKernel | None):
+            raise VerbkernError(f"the kernel must be a TreeKernel, not {self.kernel!r}")
+        default = TreeKernel("sptk", mu=defaults.MU, leaf_weight=defaults.LEAF_WEIGHT)
+        kernel = clone(self.kernel or default)
+        kernel.rule()
+        self._representation(kernel)
+        if kernel.kind == "sptk" and kernel.vectors is None:
+            texts = {tuple(each.sentence.forms): each.sentence for each in instances}
+            kernel.vectors = learn_lsa(texts.values(), seed=self.seed)
+        return kernel
+
+    def _representation(self, kernel: TreeKernel) -> Representation:
+        return Representation(
+            tree_for_kernel(self.tree, kernel.kind), self.prune, self.depth, self.ancestors
+        )
+
+    def _is_enriched(self, kernel: TreeKernel) -> bool:
+        return kernel.kind == "sptk" and not self.paper
+
+    @property
+    def _fitted(self) -> Fitted:
+        check_is_fitted(self)
+        return self.fitted_
 
     @property
     def kernel_(self) -> TreeKernel:
-        return self.support_.kernel
+        return self._fitted.views.tree_kernel
+
+    @property
+    def inventory_(self) -> Inventory:
+        return self._fitted.inventory
+
+    @property
+    def label_key_(self) -> str:
+        return self._fitted.label_key
 
     @property
     def classes_(self) -> np.ndarray:
-        return np.array(sorted(self.inventory_.class_counts), dtype=object)
+        """The classes of the data and the lexicon, and `none`, which an unknown verb gets."""
+        return np.array(sorted({*self.inventory_.class_counts, NONE}), dtype=object)
 
-    def classify(self, X: Iterable[Instance]) -> list[Decision]:
-        """Return each instance's class, with its basis and the candidates' margins.
+    def verbs(self, X: Iterable[Any]) -> list[str]:
+        """Return the lemma, or the lexical unit, that gives each instance its candidates."""
+        return verbs_of(as_instances(X), self.units)
+
+    def classify(self, X: Iterable[Any]) -> list[Decision]:
+        """Return each instance's class, with its basis, margins and probabilities.
 
         A sentence or a spaCy document stands for all its verbs, and a spaCy token for itself.
         """
-        check_is_fitted(self)
-        instances, inventory = as_instances(X), self.inventory_
-        verbs, build = [instance.lemma for instance in instances], self.representation().build
-        ambiguous = [number for number, verb in enumerate(verbs) if inventory.is_ambiguous(verb)]
-        margins: dict[int, dict[str, float]] = {}
-        with progress.task("Classifying", len(ambiguous)) as advance, progress.listening(None):
-            for first in range(0, len(ambiguous), _BATCH):
-                batch = ambiguous[first : first + _BATCH]
-                wanted = inventory.compatible([verbs[number] for number in batch])
-                found = self.support_.margins(
-                    [build(instances[number]) for number in batch], wanted
-                )
-                margins.update(zip(batch, found, strict=True))
-                advance(len(batch))
-        return [
-            decide(inventory, verb, margins.get(number, {})) for number, verb in enumerate(verbs)
-        ]
+        return self._fitted.classify(as_instances(X))
 
-    def predict(self, X: Iterable[Instance]) -> np.ndarray:
-        return np.array([decision.label for decision in self.classify(X)], dtype=object)
+    def predict(self, X: Iterable[Any], min_confidence: float = 0.0) -> np.ndarray:
+        """Return the classes, or None where the confidence is under `min_confidence`."""
+        decisions = self.classify(X)
+        return np.array(
+            [d.label if d.confidence >= min_confidence else None for d in decisions], dtype=object
+        )
+
+    def predict_proba(self, X: Iterable[Any]) -> np.ndarray:
+        """Return probabilities of shape (instances, `classes_`), whose rows sum to 1.
+
+        The chance that no candidate is right is spread over the other classes.
+        """
+        decisions, column = self.classify(X), {name: n for n, name in enumerate(self.classes_)}
+        matrix = np.empty((len(decisions), len(column)))
+        for row, (_, _, _, known) in zip(matrix, decisions, strict=True):
+            row[:] = (1 - sum(known.values())) / max(len(column) - len(known), 1)
+            row[[column[name] for name in known]] = list(known.values())
+        return matrix.clip(0) / matrix.clip(0).sum(axis=1, keepdims=True)
 
     def score(
-        self,
-        X: Iterable[Instance],
-        y: Iterable[str | None],
-        sample_weight: np.ndarray | None = None,
+        self, X: Iterable[Any], y: Iterable[str | None], sample_weight: np.ndarray | None = None
     ) -> float:
         """Return the accuracy on the instances that have a label."""
         given = list(y)
@@ -147,74 +253,84 @@ class VerbClassifier(ClassifierMixin, BaseEstimator):
             sample_weight = np.asarray(sample_weight)[[label is not None for label in given]]
         return float(np.average(self.predict(instances) == labels, weights=sample_weight))
 
-    def representation(self) -> Representation:
-        tree = tree_for_kernel(self.tree, self.kernel.kind) if self.kernel else self.tree
-        return Representation(tree, self.prune, self.depth, self.ancestors)
+    def fragments(
+        self,
+        name: str,
+        versus: str | None = None,
+        verb: str | None = None,
+        *,
+        view: str | None = None,
+        **options: Any,
+    ) -> Fragments:
+        """Return the fragments that weigh most for a class, and against it or for `versus`.
 
-    def checked_lexicon(self, labels: np.ndarray) -> Lexicon:
-        lexicon = self.lexicon or {}
-        if isinstance(lexicon, str | os.PathLike):
-            lexicon = read_lexicon(lexicon)
-        if isinstance(lexicon, PublishedLexicon):
-            lexicon.check_labels(label for label in labels if label != NONE)
-        return lexicon
+        `verb` keeps those in that verb's sentences. `view` is "tree", "arguments" or "window".
+        The options are count=20, words=True, rank="weight" or "frequency", min_nodes=1,
+        max_nodes=12 and with_target=False.
+        """
+        return insight.fragments(self._fitted, name, versus, verb, view, **options)
 
-    def inventory(self, verbs: Sequence[str], labels: np.ndarray, lexicon: Lexicon) -> Inventory:
-        return Inventory.gather(verbs, labels, lexicon, always_none=self.none_rule == "margin")
+    def explain(self, x: Any, name: str | None = None) -> Explanation:
+        """Take apart one instance's margin for its own class, or for the class `name`."""
+        if len(instances := as_instances(x)) != 1:
+            raise VerbkernError(
+                f"explain takes one instance, but this holds {len(instances)}; see find_verbs"
+            )
+        return insight.explain(self._fitted, instances[0], name)
 
-    def prepared_kernel(self, instances: Sequence[Instance]) -> TreeKernel:
-        """Check the settings, and return a copy of the kernel that has any vectors it needs."""
-        check_choice("the rule for none", self.none_rule, NONE_RULES)
-        if not isinstance(self.C, Real) or not 0 < float(self.C) < math.inf:
-            raise VerbkernError(f"C must be above 0, not {self.C!r}")
-        if not isinstance(self.kernel, TreeKernel | None):
-            raise VerbkernError(f"the kernel must be a TreeKernel, not {self.kernel!r}")
-        self.representation()
-        default = TreeKernel("sptk", mu=defaults.MU, leaf_weight=defaults.LEAF_WEIGHT)
-        kernel = clone(self.kernel or default)
-        kernel.rule()
-        if kernel.kind == "sptk" and kernel.vectors is None:
-            texts = {tuple(each.sentence.forms): each.sentence for each in instances}
-            kernel.vectors = learn_lsa(texts.values())
-        return kernel
+    def word_classes(self, verb: str, slot: str) -> WordClasses:
+        """Return the groups of similar words that pull a slot, such as dobj, toward each sense."""
+        return insight.slot_classes(self._fitted, verb, slot)
+
+    def use_encoder(self, name: str) -> Self:
+        """Load the model's encoder from another name or folder. Other weights are refused."""
+        views = self._fitted.views
+        if views.encoding is None:
+            raise VerbkernError("this model was fitted with no encoder")
+        self.fitted_ = replace(
+            self.fitted_, views=replace(views, encoding=views.encoding.moved_to(name))
+        )
+        return self
 
     def save(self, path: PathLike) -> None:
-        """Write one file with everything that prediction needs. `load_model` reads it."""
-        check_is_fitted(self)
-        settings = self.get_params(deep=False)
+        """Write one file with everything that prediction needs, but an encoder's weights."""
+        stored, settings = classifier_file.store(self._fitted), self.get_params(deep=False)
         del settings["kernel"], settings["lexicon"]
-        header = {
-            "settings": settings,
-            "label_key": self.label_key_,
-            "candidates": self.inventory_.counts,
-            "sentences": self.support_sentences_,
-        }
-        archive = stored_parts.join(
-            Archive(header, {}),
-            stored_parts.store_kernel(self.kernel_),
-            stored_parts.store_trees(self.support_.trees),
-            stored_parts.store_machines(self.support_.machines),
+        settings["encoder"] = self.encoder and str(self.encoder)
+        write_archive(
+            path, self.ARCHIVE_KIND, Archive(stored.header | {"settings": settings}, stored.arrays)
         )
-        write_archive(path, self.ARCHIVE_KIND, archive)
 
     @classmethod
     def from_archive(cls, archive: Archive) -> Self:
-        kernel, trees = stored_parts.restore_kernel(archive), stored_parts.restore_trees(archive)
-        machines = stored_parts.restore_machines(archive, len(trees))
-        candidates = archive.header["candidates"]
-        model = cls(kernel, lexicon=candidates, **archive.header["settings"])
+        kernel = stored_parts.restore_kernel(archive.part("kernel"))
+        model = cls(kernel, lexicon=archive.header["candidates"], **archive.header["settings"])
         model.prepared_kernel([])
-        model.inventory_ = Inventory(candidates)
-        model.support_ = SupportSet(kernel, trees, machines)
-        model.support_sentences_ = archive.strings("sentences")
-        model.label_key_ = archive.header["label_key"]
-        require(isinstance(model.label_key_, str), "its label key is not text")
-        require(len(model.support_sentences_) == len(trees), "it lacks support sentences")
-        require(set(model.inventory_.contested()) == set(machines), "it lacks some classes' SVMs")
+        shape = model._representation(kernel), model._is_enriched(kernel), model.units
+        model.fitted_ = classifier_file.restore(archive, kernel, *shape)
         return model
 
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
+        if not hasattr(self, "fitted_"):
+            return super()._repr_mimebundle_(**options)
+        fitted, counts = self.fitted_, self.inventory_.counts
+        facts = {
+            "label key": fitted.label_key,
+            "kernel": f"{self.kernel_.kind} on {self.tree}",
+            "views": ", ".join(f"{part.view} ({part.weight:.2f})" for part in fitted.views.parts()),
+            "classes": f"{len(self.inventory_.class_counts):,}",
+            "verbs": f"{len(counts):,}",
+            "ambiguous verbs": f"{sum(map(self.inventory_.is_ambiguous, counts)):,}",
+            "training instances": f"{self.inventory_.class_counts.total():,}",
+            "support examples": f"{len(fitted.sentences):,}",
+        }
+        return {
+            "text/plain": repr(self),
+            "text/html": styled(table(("VerbClassifier", ""), facts.items())),
+        }
 
-def labelled(X: Iterable[Instance], y: Iterable[str | None]) -> tuple[list[Instance], np.ndarray]:
+
+def labelled(X: Iterable[Any], y: Iterable[str | None]) -> tuple[list[Instance], np.ndarray]:
     """Return the instances that have a label, and those labels."""
     instances, labels = as_instances(X), list(y)
     if len(instances) != len(labels):

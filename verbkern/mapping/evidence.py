@@ -1,4 +1,4 @@
-"""The evidence for linking a frame to a class, and one of its verbs to one of the verb's classes."""
+"""The evidence for linking a frame to a class, and each of its verbs to one of its own."""
 
 from __future__ import annotations
 

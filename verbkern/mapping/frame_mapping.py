@@ -10,7 +10,6 @@ from typing import Any
 
 from verbkern import progress
 from verbkern.errors import VerbkernError, check_choice, file_error, nearest
-from verbkern.markup import Displayable, Markup, join
 from verbkern.formats import pages
 from verbkern.formats.files import PathLike, write_text
 from verbkern.formats.spreadsheet import write_sheet
@@ -23,6 +22,7 @@ from verbkern.mapping.links import Link, paper_links, position_score, ranked_lin
 from verbkern.mapping.positions import Positions, role_name
 from verbkern.mapping.ranker import Model, Ranker
 from verbkern.mapping.sources import Lexicons
+from verbkern.markup import Displayable, Markup, join
 from verbkern.resources.parser import Parser
 from verbkern.syntax.labels import NONE
 

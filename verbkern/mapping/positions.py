@@ -6,7 +6,7 @@ An argument is *adjacent* if it is the nearest one on its side of the verb, and 
 from __future__ import annotations
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -43,10 +43,14 @@ def role_name(role: str) -> str:
     return role.strip(" ?").title().replace("Co_", "Co-")
 
 
+def tally() -> dict[str, float]:
+    return defaultdict(float)
+
+
 @dataclass
 class Positions:
-    adjacent: dict[str, float] = field(default_factory=Counter)
-    distant: dict[str, float] = field(default_factory=Counter)
+    adjacent: dict[str, float] = field(default_factory=tally)
+    distant: dict[str, float] = field(default_factory=tally)
 
     def add(self, arguments: Iterable[tuple[str, int]], verb: int, weight: float = 1) -> None:
         """Count one sentence's roles, given where each argument and the verb start."""

@@ -11,7 +11,7 @@ from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
 from verbkern.errors import VerbkernError
-from verbkern.mapping.choices import Choice, Weights, fit_weights
+from verbkern.learning.choices import Choice, Weights, fit_weights
 from verbkern.mapping.evidence import Evidence
 
 # A frame's candidates are the classes that share a verb with it, and this many more by vectors.

@@ -110,7 +110,7 @@ class Lexicons:
 
     @cached_property
     def frame_positions(self) -> dict[str, Positions]:
-        """Each frame's roles by position. They are linked with no class in mind, to test classes."""
+        """Each frame's roles by position. To test classes, they are linked with none in mind."""
         return {
             frame: self.usage[frame].positions.renamed(self.roles(frame))
             for frame in self.frame_verbs

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from verbkern.mapping.positions import Positions, role_name
+from verbkern.mapping.positions import Positions, role_name, tally
 from verbkern.resources.framenet import AnnotatedSentence, FrameNet, LexicalUnit, Span
 from verbkern.resources.verbnet import SyntacticFrame
 
@@ -33,10 +33,8 @@ class Usage:
     """What a frame's annotated verbs show."""
 
     positions: Positions = field(default_factory=Positions)  # of frame elements
-    slots: dict[str, Slots] = field(default_factory=lambda: defaultdict(Counter))  # of each element
-    core_slots: dict[str, Slots] = field(
-        default_factory=lambda: defaultdict(Counter)
-    )  # of each verb
+    slots: dict[str, Slots] = field(default_factory=lambda: defaultdict(tally))  # of each element
+    core_slots: dict[str, Slots] = field(default_factory=lambda: defaultdict(tally))  # of each verb
 
 
 def verb_name(words: list[str]) -> str:
@@ -79,7 +77,7 @@ def _slot(span: Span, text: str) -> str | None:
 
 def role_slots(frames: Iterable[SyntacticFrame]) -> dict[str, Slots]:
     """Count how VerbNet's syntactic frames realise each role."""
-    slots: dict[str, Slots] = defaultdict(Counter)
+    slots: dict[str, Slots] = defaultdict(tally)
     for frame in frames:
         for role, realisations in _realisations(frame):
             for slot in realisations:

@@ -35,6 +35,11 @@ class LexicalUnit(NamedTuple):
         return re.sub(r"[(\[].*?[)\]]", "", phrase).replace("_", " ").split() or [phrase]
 
     @property
+    def key(self) -> str:
+        """The unit as MISC has it, such as `give_up.v`."""
+        return f"{'_'.join(self.words)}.{self.pos}".replace("|", "/")
+
+    @property
     def lemma(self) -> str:
         return self.words[0]
 

@@ -38,26 +38,35 @@ class PublishedLexicon(dict[str, list[str]]):
             )
 
 
-def read_lexicon(path: PathLike) -> dict[str, list[str]]:
+def read_lexicon(path: PathLike, units: bool = False) -> dict[str, list[str]]:
     """Read a VerbNet or FrameNet folder, or a file of `lemma<TAB>class` lines.
 
     A verb of several words is listed under its first, and VerbNet's under their top-level class.
+    With `units`, a folder gives lexical units of every part of speech, such as `give_up.v`.
     """
     if Path(path).is_dir() or Path(path).suffix == ".zip":
-        return lexicon_of(FrameNet(path) if FrameNet.is_in(locate(path)) else VerbNet(path))
+        return lexicon_of(FrameNet(path) if FrameNet.is_in(locate(path)) else VerbNet(path), units)
     if not (lexicon := _grouped(_table_pairs(path))):
         raise file_error(path, None, "the lexicon lists no verb")
     return lexicon
 
 
-def lexicon_of(resource: FrameNet | VerbNet) -> PublishedLexicon:
-    if isinstance(resource, FrameNet):
+def lexicon_of(resource: FrameNet | VerbNet, units: bool = False) -> PublishedLexicon:
+    if isinstance(resource, FrameNet) and units:
+        verbs = {
+            name: [unit.key for unit in frame.units.values()]
+            for name, frame in resource.frames.items()
+        }
+    elif isinstance(resource, FrameNet):
         verbs = {
             name: [unit.lemma for unit in frame.verbs] for name, frame in resource.frames.items()
         }
     else:
         classes = resource.classes.items()
-        verbs = {number: [verb.words[0] for verb in each.all_members()] for number, each in classes}
+        verbs = {
+            number: [verb.words[0] + ".v" * units for verb in each.all_members()]
+            for number, each in classes
+        }
     lexicon = PublishedLexicon(_grouped((verb, name) for name in verbs for verb in verbs[name]))
     lexicon.release, lexicon.classes = str(resource), frozenset(verbs)
     return lexicon

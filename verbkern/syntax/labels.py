@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import unicodedata
+from functools import lru_cache
 
 NONE = "none"  # the class of a verb that no class fits
 
@@ -12,13 +13,19 @@ SYNTACTIC = "SYNT##"
 TARGET = "TARGET-"
 TYPE_SEPARATOR = "##"
 POS_SEPARATOR = "::"
+ANY_WORD = "*"
+
+# A corpus repeats its labels.
+_remembered = lru_cache(2**17)
 
 
+@_remembered
 def normal_lemma(lemma: str) -> str:
     """Return the spelling under which a lemma is compared: lower case, with composed accents."""
     return unicodedata.normalize("NFC", lemma.lower())
 
 
+@_remembered
 def typed(label: str) -> str:
     """Spell out a label's type as KeLP infers it, so that `dog::n` equals `LEX##dog::n`."""
     kind, separator, name = label.partition(TYPE_SEPARATOR)
@@ -32,10 +39,12 @@ def untyped(label: str) -> str:
     return typed(label).partition(TYPE_SEPARATOR)[2]
 
 
+@_remembered
 def is_lexical(label: str) -> bool:
     return typed(label).startswith(LEXICAL)
 
 
+@_remembered
 def is_target(label: str) -> bool:
     return untyped(label).startswith(TARGET)
 
@@ -44,3 +53,11 @@ def split_word(word: str) -> tuple[str, str]:
     """Split `lemma::pos`. A plain word has an empty part of speech."""
     lemma, separator, pos = word.rpartition(POS_SEPARATOR)
     return (lemma, pos) if separator else (word, "")
+
+
+@_remembered
+def anonymous(label: str) -> str:
+    """Return `LEX##*::n` for any noun, and `LEX##TARGET-*::v` for any target verb."""
+    if not is_lexical(label):
+        return label
+    return LEXICAL + TARGET * is_target(label) + ANY_WORD + POS_SEPARATOR + split_word(label)[1]

@@ -8,6 +8,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 from verbkern.errors import VerbkernError
+from verbkern.markup import styled
+from verbkern.syntax.drawing import draw
 
 # Comparing two trees takes memory in the product of their sizes, and of their widths.
 MAX_NODES = 20_000
@@ -106,6 +108,9 @@ class Tree:
                 if missing:
                     missing[-1] -= 1
         return "".join(parts)
+
+    def _repr_html_(self) -> str:
+        return styled(draw(self.labels, self.child_lists()))
 
     def __repr__(self) -> str:
         return f"Tree.from_string({str(self)!r})"

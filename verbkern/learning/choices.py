@@ -11,7 +11,6 @@ from scipy.optimize import Bounds, minimize
 from verbkern.syntax.forest import starts
 
 Weights = Mapping[str, float]
-_SHRINKAGE = 10.0  # the L2 penalty, on standardised features
 
 
 class Choice(NamedTuple):
@@ -38,11 +37,14 @@ class Choice(NamedTuple):
 
 
 def fit_weights(
-    cases: Sequence[tuple[Choice, Collection[str]]], without: Collection[str] = ()
+    cases: Sequence[tuple[Choice, Collection[str]]],
+    without: Collection[str] = (),
+    shrinkage: float = 10.0,
 ) -> Weights:
     """Maximise the probability of picking some right answer, ignoring some kinds of features.
 
-    Every feature speaks for a link, so no weight is negative. Gold links are few and noisy.
+    Every feature speaks for its candidate, so no weight is negative. `shrinkage` is the L2
+    penalty on standardised features.
     """
     usable = [(choice, right) for choice, right in cases if set(right) & set(choice.candidates)]
     if not usable:
@@ -59,8 +61,8 @@ def fit_weights(
         odds = np.exp(utility - np.maximum.reduceat(utility, first).repeat(sizes)) + 1e-300
         total, right = np.add.reduceat(odds, first), np.add.reduceat(odds * is_right, first)
         slope = odds / total.repeat(sizes) - odds * is_right / right.repeat(sizes)
-        value = np.log(total / right).sum() + _SHRINKAGE * weights @ weights
-        return value, np.einsum("c,cf->f", slope, features) + 2 * _SHRINKAGE * weights
+        value = np.log(total / right).sum() + shrinkage * weights @ weights
+        return value, np.einsum("c,cf->f", slope, features) + 2 * shrinkage * weights
 
     found = (
         minimize(loss, np.zeros(used.sum()), jac=True, bounds=Bounds(0, np.inf)).x / spread[used]

@@ -1,0 +1,112 @@
+"""`fragments` and `explain`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+import verbkern as vk
+from verbkern.cli.options import Html, Json, ModelFile, ModelLabel, ParserName
+from verbkern.cli.terminal import check_output, emit, print_json, say
+from verbkern.errors import VerbkernError
+from verbkern.formats.pages import write_page
+from verbkern.markup import tag
+from verbkern.resources import DEFAULT_PARSER
+
+if TYPE_CHECKING:
+    from verbkern.explain.fragments import Fragments
+    from verbkern.explain.word_classes import WordClasses
+
+
+def fragments(
+    model: ModelFile,
+    name: Annotated[str | None, Option("--class", metavar="NAME", help="The class.")] = None,
+    versus: Annotated[
+        str | None, Option(metavar="NAME", help="Another class, to contrast.")
+    ] = None,
+    verb: Annotated[str | None, Option(help="Only fragments of this verb's sentences.")] = None,
+    top: Annotated[int, Option(help="How many for, and how many against.")] = 20,
+    words: Annotated[bool, Option(help="Tell fragments apart by their words.")] = True,
+    rank: Annotated[str, Option(help="weight, or the paper's: frequency.")] = "weight",
+    min_nodes: int = 1,
+    max_nodes: int = 12,
+    with_target: Annotated[bool, Option("--with-target", help="Only those with the verb.")] = False,
+    view: Annotated[
+        str | None, Option(help="Another of the model's trees, such as arguments.")
+    ] = None,
+    slot: Annotated[
+        str | None,
+        Option(help="Show instead the words that pull this slot of --verb, such as dobj."),
+    ] = None,
+    html: Html = None,
+    as_json: Json = False,
+) -> None:
+    """Show the tree fragments that weigh most for and against a class."""
+    check_output(html, model)
+    classifier = vk.load_model(model)
+    if slot and verb:
+        result: WordClasses | Fragments = classifier.word_classes(verb, slot)
+        title, content = (
+            f"Word classes of {verb}",
+            {"verb": verb, "slot": slot, "groups": result.records()},
+        )
+    elif name and not slot:
+        sizes: dict[str, int] = {"min_nodes": min_nodes, "max_nodes": max_nodes}
+        result = classifier.fragments(
+            name,
+            versus,
+            verb,
+            count=top,
+            view=view,
+            words=words,
+            rank=rank,
+            with_target=with_target,
+            **sizes,
+        )
+        title, content = f"Fragments of {name}", {"class": name, "fragments": result.records()}
+    else:
+        raise VerbkernError("give --class NAME, or else --verb with --slot")
+    if html:
+        write_page(html, title, result.html())
+    if as_json:
+        print_json(content)
+    else:
+        emit([f"{result}\n"], None)
+
+
+def explain(
+    model: ModelFile,
+    source: Annotated[Path, Argument(metavar="INPUT", help="CoNLL-U, or plain text to parse.")],
+    name: Annotated[
+        str | None, Option("--class", metavar="NAME", help="Explain this class, not the answer.")
+    ] = None,
+    limit: Annotated[int, Option(min=1, help="Stop after this many targets.")] = 100,
+    label: ModelLabel = None,
+    parser: ParserName = DEFAULT_PARSER,
+    html: Html = None,
+    as_json: Json = False,
+) -> None:
+    """Show why each marked target, or else each verb, gets its class."""
+    from verbkern.learning.annotation import targets
+
+    check_output(html, model, source)
+    classifier = vk.load_model(model)
+    instances = targets(list(vk.Parser(parser).read(source)), label or classifier.label_key_)
+    inventory = classifier.inventory_
+    if name and inventory.known_class(name):
+        instances = [
+            i
+            for i, verb in zip(instances, classifier.verbs(instances), strict=True)
+            if name in inventory.candidates(verb)
+        ]
+    if len(instances) > limit or not instances:
+        say(f"Explaining {min(limit, len(instances))} of {len(instances):,} targets; see --limit.")
+    explanations = [classifier.explain(instance, name) for instance in instances[:limit]]
+    if html:
+        write_page(
+            html, "Explanations", *(tag("section", each.html(), tag("hr")) for each in explanations)
+        )
+    if as_json:
+        print_json([each.as_json() for each in explanations])
+    else:
+        emit([f"\n\n{'-' * 72}\n".join(map(str, explanations)), "\n"], None)

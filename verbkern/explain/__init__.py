@@ -1,0 +1,1 @@
+"""What a model learned: its fragments, and each word's part in an answer."""

@@ -1,0 +1,133 @@
+"""Why an instance got its class."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from verbkern.explain.fragments import Fragment, fragment_table, marked_sentence
+from verbkern.formats.tables import text_table
+from verbkern.markup import Displayable, Markup, join, table, tag
+from verbkern.syntax.drawing import draw
+from verbkern.syntax.sentence import Instance
+from verbkern.syntax.tree import Tree
+
+
+class Neighbour(NamedTuple):
+    sentence: str
+    similarity: float
+    in_class: bool
+
+
+@dataclass(frozen=True)
+class Explanation(Displayable):
+    """`contributions`, one for each word, with `other` and `bias` add up to the `margin`.
+
+    A verb with no rival class has no margin, and nothing to explain.
+    """
+
+    instance: Instance
+    label: str
+    basis: str
+    margins: Mapping[str, float]
+    explained: str  # the class whose margin is taken apart
+    tree: Tree
+    margin: float = 0.0
+    bias: float = 0.0
+    contributions: list[float] = field(default_factory=list)
+    other: Mapping[str, float] = field(default_factory=dict)  # parts that belong to no one word
+    fragments: list[Fragment] = field(default_factory=list)  # each weight is what it added
+    neighbours: list[Neighbour] = field(default_factory=list)
+
+    def records(self) -> list[dict[str, Any]]:
+        words = zip(self.instance.sentence.forms, self.contributions, strict=False)
+        return [{"word": word, "contribution": value} for word, value in words]
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "sentence": str(self.instance),
+            "label": self.label,
+            "basis": self.basis,
+            "margins": {
+                name: value for name, value in self.margins.items() if math.isfinite(value)
+            },
+            "explained": self.explained,
+            "margin": self.margin,
+            "bias": self.bias,
+            "contributions": self.records(),
+            "other": dict(self.other),
+            "fragments": [each.records()[0] for each in self.fragments],
+            "neighbours": [each._asdict() for each in self.neighbours],
+        }
+
+    def _margin_rows(self) -> list[tuple[str, str]]:
+        ranked = sorted(self.margins.items(), key=lambda each: -each[1])
+        return [
+            (name, f"{value:+.3f}" if math.isfinite(value) else "no examples")
+            for name, value in ranked
+        ]
+
+    def _part_rows(self) -> list[tuple[str, str]]:
+        words = [
+            (each["word"], each["contribution"]) for each in self.records() if each["contribution"]
+        ]
+        rest = [(f"({name})", value) for name, value in (*self.other.items(), ("bias", self.bias))]
+        return [(name, f"{value:+.3f}") for name, value in words + rest]
+
+    def _neighbour_rows(self) -> list[tuple[str, str, str]]:
+        return [
+            (f"{n.similarity:.2f}", self.explained if n.in_class else "other", n.sentence)
+            for n in self.neighbours
+        ]
+
+    def __str__(self) -> str:
+        parts = [f"{self.instance}\n=> {self.label} ({self.basis})"]
+        if self.margins:
+            parts.append(text_table(("class", "margin"), self._margin_rows()))
+        if self.contributions:
+            fired = [(f"{each.weight:+.3f}", str(each)) for each in self.fragments]
+            parts += [
+                text_table(("word", f"toward {self.explained}"), self._part_rows()),
+                text_table(("adds", "fragment"), fired, slice(1)),
+                text_table(
+                    ("kernel", "class", "nearest support sentences"),
+                    self._neighbour_rows(),
+                    slice(1),
+                ),
+            ]
+        return "\n\n".join(parts)
+
+    def _shaded_words(self) -> Markup:
+        forms, words = self.instance.sentence.forms, []
+        largest = max(map(abs, self.contributions), default=0) or 1
+        for token, (form, value) in enumerate(
+            zip(forms, self.contributions or [0.0] * len(forms), strict=True)
+        ):
+            colour = "59,130,246" if value > 0 else "232,90,58"
+            style = f"background: rgba({colour},{0.55 * abs(value) / largest:.2f}); padding: 2px"
+            word = tag("b", tag("u", form)) if token == self.instance.target else form
+            words += [tag("span", word, style=style, title=f"{value:+.3f}"), " "]
+        return tag(
+            "p", *words, "→ ", tag("b", self.label), f" ({self.basis})", style="font-size: 120%"
+        )
+
+    def html(self) -> Markup:
+        # Of the fragments that speak for the class, the largest shows most.
+        helping = [
+            each for each in self.fragments if each.weight > 0 and each.example_tree == self.tree
+        ]
+        marked = max((each.example_nodes for each in helping), key=len, default=[])
+        parts = [self._shaded_words(), draw(self.tree.labels, self.tree.child_lists(), set(marked))]
+        tables = [table(("class", "margin"), self._margin_rows())] if self.margins else []
+        if self.contributions:
+            tables += [table(("word", f"toward {self.explained}"), self._part_rows())]
+            tables += [fragment_table("fragment", self.fragments, "adds")]
+        parts.append(tag("div", *(tag("div", each) for each in tables), class_="beside"))
+        if self.neighbours:
+            rows = [
+                (value, name, marked_sentence(text)) for value, name, text in self._neighbour_rows()
+            ]
+            parts.append(table(("kernel", "class", "nearest support sentences"), rows))
+        return join(parts)

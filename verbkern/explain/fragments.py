@@ -1,0 +1,193 @@
+"""The tree fragments that weigh most for and against a class, as in section 6."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from verbkern.errors import VerbkernError, check_choice
+from verbkern.explain.search import Found, Query, Search
+from verbkern.explain.space import FragmentSpace
+from verbkern.formats.tables import text_table
+from verbkern.kernels.tree_kernel import TreeKernel
+from verbkern.markup import Displayable, Markup, join, table, tag
+from verbkern.syntax import labels
+from verbkern.syntax.drawing import draw
+from verbkern.syntax.tree import Tree
+
+RANKINGS = ("weight", "frequency")
+_EXAMPLES = 3
+_MOST_FRAGMENTS = 100_000
+
+
+class Weighted(NamedTuple):
+    """A function in a kernel's feature space: the weighted sum of some trees."""
+
+    kernel: TreeKernel
+    trees: Sequence[Tree]
+    weights: np.ndarray
+    sentences: Sequence[str]
+
+
+def _plain(label: str) -> str:
+    name = labels.untyped(label)
+    return "target" if name.startswith(labels.TARGET + labels.ANY_WORD) else name
+
+
+def marked_sentence(sentence: str) -> Markup:
+    """Highlight the target, which a stored sentence has in square brackets."""
+    parts = re.split(r"(?:^|(?<= ))\[(\S+)\](?= |$)", sentence, maxsplit=1)
+    return join([parts[0], tag("mark", parts[1]), parts[2]] if len(parts) == 3 else parts)
+
+
+@dataclass(frozen=True)
+class Fragment(Displayable):
+    """`weight` is per unit of feature value. `support` counts the support trees that contain it."""
+
+    tree: Tree
+    weight: float
+    support: int
+    examples: list[str]
+    example_tree: Tree
+    example_nodes: list[int]  # where it lies in `example_tree`
+
+    def __str__(self) -> str:
+        """The paper's bracket notation."""
+        return str(Tree.from_preorder(list(map(_plain, self.tree.labels)), self.tree.arities))
+
+    def records(self) -> list[dict[str, Any]]:
+        return [
+            {
+                "fragment": str(self),
+                "weight": self.weight,
+                "support": self.support,
+                "examples": self.examples,
+            }
+        ]
+
+    def html(self) -> Markup:
+        tree = self.example_tree
+        sentences = (tag("div", marked_sentence(each)) for each in self.examples)
+        return join([*sentences, draw(tree.labels, tree.child_lists(), set(self.example_nodes))])
+
+
+def fragment_table(title: str, fragments: Sequence[Fragment], number: str = "weight") -> Markup:
+    rows = (
+        (
+            f"{each.weight:+.3f}",
+            each.support,
+            tag("details", tag("summary", tag("code", each)), each.html()),
+        )
+        for each in fragments
+    )
+    return tag("div", table((number, "support", title), rows), class_="scroll")
+
+
+@dataclass(frozen=True)
+class Fragments(Displayable, Sequence[Fragment]):
+    """The fragments for a class and those against it. As a sequence, it has the former first."""
+
+    name: str
+    versus: str | None
+    in_favour: list[Fragment]
+    against: list[Fragment]
+
+    def __getitem__(self, index: Any) -> Any:
+        return (self.in_favour + self.against)[index]
+
+    def __len__(self) -> int:
+        return len(self.in_favour) + len(self.against)
+
+    def _sides(self) -> list[tuple[str, list[Fragment]]]:
+        other = f"for {self.versus}" if self.versus else f"against {self.name}"
+        return [(f"for {self.name}", self.in_favour), (other, self.against)]
+
+    def records(self) -> list[dict[str, Any]]:
+        return [
+            {"side": side, **each.records()[0]} for side, found in self._sides() for each in found
+        ]
+
+    def html(self) -> Markup:
+        return tag("div", *(fragment_table(*side) for side in self._sides()), class_="beside")
+
+    def __str__(self) -> str:
+        tables = []
+        for side, found in self._sides():
+            rows = [
+                (f"{f.weight:+.3f}", str(f.support), str(f), "".join(f.examples[:1])) for f in found
+            ]
+            tables.append(text_table(("weight", "support", side, "example"), rows, slice(2)))
+        return "\n\n".join(tables)
+
+
+def describe(
+    space: FragmentSpace, source: Weighted, found: Found, priority: np.ndarray, weight: float
+) -> Fragment:
+    """Make a result, whose examples are the trees of highest `priority` that contain it."""
+    holders = space.tree[found.occurrences[:, 0]]
+    trees = sorted(set(holders.tolist()), key=lambda number: (-priority[number], number))
+    covered = space.covered(found.occurrences[holders == trees[0]][0].tolist())
+    first = int(space.forest.tree_start[trees[0]])
+    return Fragment(
+        space.fragment(covered),
+        weight,
+        support=int(np.count_nonzero(source.weights[trees])),
+        examples=list(dict.fromkeys(source.sentences[number] for number in trees))[:_EXAMPLES],
+        example_tree=source.kernel.forest([source.trees[trees[0]]]).trees()[0],
+        example_nodes=[node - first for node in covered],
+    )
+
+
+def heaviest_fragments(
+    source: Weighted,
+    eligible: np.ndarray,
+    count: int = 20,
+    *,
+    words: bool = True,
+    rank: str = "weight",
+    min_nodes: int = 1,
+    max_nodes: int = 12,
+    with_target: bool = False,
+) -> tuple[list[Fragment], list[Fragment]]:
+    """Return the top fragments of positive and of negative weight in the `eligible` trees."""
+    check_choice("the ranking", rank, RANKINGS)
+    if not 1 <= count <= _MOST_FRAGMENTS or not 1 <= min_nodes <= max_nodes:
+        raise VerbkernError(
+            f"ask for 1 to {_MOST_FRAGMENTS:,} fragments, with 1 ≤ min nodes ≤ max nodes"
+        )
+    space = FragmentSpace(source.kernel, source.trees, words)
+
+    def side(sign: int) -> list[Fragment]:
+        weights = sign * source.weights
+        query = Query(
+            weights, eligible, count, rank == "frequency", False, min_nodes, max_nodes, with_target
+        )
+        priority = np.where(eligible, weights, -np.inf)
+        return [
+            describe(space, source, each, priority, sign * each.weight)
+            for each in Search(space, query).run()
+        ]
+
+    return side(1), side(-1)
+
+
+def fired_fragments(source: Weighted, tree: Tree, sentence: str, count: int) -> list[Fragment]:
+    """Return a tree's fragments that move its margin most, with that amount as their weight."""
+    source = Weighted(
+        source.kernel,
+        [*source.trees, tree],
+        np.append(source.weights, 0),
+        [*source.sentences, sentence],
+    )
+    space, fired = FragmentSpace(source.kernel, source.trees), []
+    eligible = np.arange(len(source.trees)) == len(source.trees) - 1
+    for sign in (1, -1):
+        weights = sign * source.weights
+        for each in Search(space, Query(weights, eligible, count, times_value=True)).run():
+            amount = sign * each.score * float(space.tree_scale[-1])
+            fired.append(describe(space, source, each, np.where(eligible, np.inf, weights), amount))
+    return sorted(fired, key=lambda each: -each.weight)

@@ -1,0 +1,92 @@
+"""Which nodes of two trees matched, and by how much."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from verbkern.errors import VerbkernError
+from verbkern.kernels.indexed import IndexedTrees
+from verbkern.kernels.nodes import NOTHING
+from verbkern.kernels.recurrence import Rule
+from verbkern.lexical.vectors import WordVectors
+from verbkern.markup import Displayable, Markup, join, table, tag
+from verbkern.syntax.drawing import draw, shown
+from verbkern.syntax.forest import Forest
+from verbkern.syntax.tree import Tree
+
+_MAX_NODES = 2_000
+_SHOWN = 15
+
+
+class NodeMatch(NamedTuple):
+    """Two nodes, by their places in preorder, and their part of the kernel's value."""
+
+    first_node: int
+    second_node: int
+    first_label: str
+    second_label: str
+    value: float
+
+
+@dataclass(frozen=True)
+class NodeMatches(Displayable):
+    first: Tree
+    second: Tree
+    value: float  # the kernel, which is the sum of the matches
+    matches: list[NodeMatch]  # the largest first
+
+    def records(self) -> list[dict[str, Any]]:
+        return [match._asdict() for match in self.matches]
+
+    def html(self) -> Markup:
+        best = self.matches[:_SHOWN]
+        drawings = (
+            draw(tree.labels, tree.child_lists(), {match[:2][side] for match in best})
+            for side, tree in enumerate((self.first, self.second))
+        )
+        rows = [(shown(m.first_label), shown(m.second_label), f"{m.value:.4f}") for m in best]
+        total = tag("p", f"K = {self.value:.4f}, from {len(self.matches)} pairs of nodes")
+        return join(
+            [
+                total,
+                tag("div", *drawings, class_="beside"),
+                table(("first", "second", "adds"), rows),
+            ]
+        )
+
+
+def _less_children(tree: Tree) -> sparse.csr_array:
+    """Return the matrix that takes from each node's value the values of its children."""
+    edges = [(node, child) for node, below in enumerate(tree.child_lists()) for child in below]
+    parents, children = np.array(edges, int).reshape(-1, 2).T
+    below = sparse.csr_array((np.ones(len(edges)), (parents, children)), (tree.size, tree.size))
+    return sparse.eye_array(tree.size, format="csr") - below
+
+
+def match_nodes(
+    first: Tree, second: Tree, rule: Rule, vectors: WordVectors | None, normalize: bool
+) -> NodeMatches:
+    """Find Δ from the kernels of all subtrees: those of two nodes, less what lies under them."""
+    if max(first.size, second.size) > _MAX_NODES:
+        raise VerbkernError(f"explain takes trees of up to {_MAX_NODES:,} nodes")
+    subtrees = [tree.subtree(node) for tree in (first, second) for node in range(tree.size)]
+    indexed = IndexedTrees.of(Forest.from_trees(subtrees), rule, vectors, normalize=False)
+    gram, split, nodes = indexed.gram().astype(float), first.size, indexed.side.flat.nodes
+    deltas = _less_children(first) @ (_less_children(second) @ gram[split:, :split]).T
+    group = nodes.group[nodes.tree_start[:-1]]
+    if normalize:
+        deltas /= np.sqrt(gram[0, 0] * gram[split, split]) or np.inf
+    matched = (
+        (group[:split, None] == group[split:]) & (group[split:] != NOTHING) & (abs(deltas) > 1e-7)
+    )
+    matches = [
+        NodeMatch(u, v, first.labels[u], second.labels[v], float(deltas[u, v]))
+        for u, v in np.argwhere(matched).tolist()
+    ]
+    return NodeMatches(
+        first, second, float(deltas.sum()), sorted(matches, key=lambda match: -match.value)
+    )

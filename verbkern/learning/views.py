@@ -1,0 +1,141 @@
+"""The views that a classifier has of an instance, and the kernel over them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+
+from verbkern.errors import VerbkernError
+from verbkern.kernels.base import Kernel
+from verbkern.kernels.combined import KernelProduct, KernelSum, Part
+from verbkern.kernels.contextual import ContextualKernel, ContextualTree
+from verbkern.kernels.equality import EqualityKernel
+from verbkern.kernels.tree_kernel import TreeKernel
+from verbkern.kernels.vector_kernel import VectorKernel
+from verbkern.lexical.contexts import contexts
+from verbkern.lexical.encoder import load_encoder
+from verbkern.syntax import labels
+from verbkern.syntax.enriched import argument_tree, window_tree
+from verbkern.syntax.representation import Representation
+from verbkern.syntax.sentence import Instance
+from verbkern.syntax.tree import Tree
+
+TREE, ARGUMENTS, WINDOW, CONTEXTUAL, TARGET, VERB = (
+    "tree",
+    "arguments",
+    "window",
+    "contextual",
+    "target",
+    "verb",
+)
+OTHER_VERB = 0.5  # what an example of another verb counts for
+# In these two trees the words are leaves, and matter more than the structure.
+_ARGUMENT_LEAF_WEIGHT, _WINDOW_LEAF_WEIGHT = 3.0, 8.0
+
+Example = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Encoding:
+    """An encoder, and the training data's mean and spread of each dimension of a target."""
+
+    name: str
+    fingerprint: str
+    centre: np.ndarray
+    spread: np.ndarray
+
+    @classmethod
+    def fitted(cls, name: str, instances: Sequence[Instance]) -> Encoding:
+        name = str(Path(name).resolve()) if Path(name).is_dir() else name
+        encoder = load_encoder(name)
+        sample = instances[:: len(instances) // 5000 + 1]
+        targets = np.array([each.target for each in contexts(encoder, sample)], np.float32)
+        return cls(name, encoder.fingerprint, targets.mean(axis=0), targets.std(axis=0) + 1e-3)
+
+    def moved_to(self, name: str) -> Encoding:
+        """Use the same encoder from another name or folder. Another encoder is refused."""
+        if load_encoder(name).fingerprint != self.fingerprint:
+            raise VerbkernError(
+                f"the model needs the encoder {self.name!r} that it was fitted with, "
+                f"and {name!r} has other weights"
+            )
+        return replace(self, name=name)
+
+
+@dataclass(frozen=True)
+class Views:
+    """The paper's tree and, if `enriched`, the arguments, the nearby words and the verb itself.
+
+    An `encoding` adds the target's vector and the tree with contextual vectors. The trees
+    together then have `tree_share` of the weight.
+    """
+
+    tree_kernel: TreeKernel
+    representation: Representation
+    enriched: bool
+    encoding: Encoding | None = None
+    tree_share: float = 1.0
+
+    def aligned(self, instance: Instance) -> dict[str, tuple[Tree, list[int]]]:
+        """Return each tree view, with the token of each of its nodes."""
+        trees = {TREE: self.representation.aligned(instance)}
+        if self.enriched:
+            trees[ARGUMENTS] = argument_tree(instance.sentence, instance.target)
+            trees[WINDOW] = window_tree(instance.sentence, instance.target)
+        return trees
+
+    def examples(self, instances: Sequence[Instance], verbs: Sequence[str]) -> list[Example]:
+        examples: list[Example] = []
+        found = None
+        if self.encoding:
+            found = contexts(
+                load_encoder(self.encoding.moved_to(self.encoding.name).name), instances
+            )
+        for number, (instance, verb) in enumerate(zip(instances, verbs, strict=True)):
+            aligned = self.aligned(instance)
+            example: Example = {VERB: verb} | {name: tree for name, (tree, _) in aligned.items()}
+            if found and self.encoding:
+                (target, words), (tree, tokens) = found[number], aligned[TREE]
+                standard = (target - self.encoding.centre) / self.encoding.spread
+                example[TARGET] = (standard / max(np.linalg.norm(standard), 1e-6)).astype(
+                    np.float16
+                )
+                lexical = [
+                    token
+                    for label, token in zip(tree.labels, tokens, strict=True)
+                    if labels.is_lexical(label)
+                ]
+                example[CONTEXTUAL] = ContextualTree(tree, words[lexical])
+            examples.append(example)
+        return examples
+
+    def argument_kernel(self) -> TreeKernel:
+        return clone(self.tree_kernel).set_params(leaf_weight=_ARGUMENT_LEAF_WEIGHT)
+
+    def parts(self) -> list[Part]:
+        """Return the terms of the kernel's sum."""
+        kernels: dict[str, Kernel] = {TREE: self.tree_kernel}
+        if self.enriched:
+            kernels[ARGUMENTS] = self.argument_kernel()
+            kernels[WINDOW] = clone(self.tree_kernel).set_params(leaf_weight=_WINDOW_LEAF_WEIGHT)
+        if self.encoding and self.tree_kernel.kind not in ("sk", "bow"):
+            settings = self.tree_kernel.get_params() | {"kind": "sptk", "vectors": None}
+            kernels[CONTEXTUAL] = ContextualKernel(**settings)
+        parts = [
+            Part(name, kernel, self.tree_share / len(kernels)) for name, kernel in kernels.items()
+        ]
+        parts.append(Part(TARGET, VectorKernel("rbf", gamma=0.5), 1 - self.tree_share))
+        return [part for part in parts if part.weight > 0]
+
+    def kernel(self) -> Kernel:
+        total = KernelSum(self.parts(), n_jobs=self.tree_kernel.n_jobs)
+        if not self.enriched:
+            return total
+        return KernelProduct(
+            [(None, total), (VERB, EqualityKernel(OTHER_VERB))], n_jobs=total.n_jobs
+        )
