@@ -2,7 +2,7 @@ import pickle
 
 import numpy as np
 import pytest
-from sklearn.metrics import precision_recall_fscore_support, roc_auc_score
+from sklearn.metrics import precision_recall_fscore_support
 from sklearn.model_selection import GridSearchCV
 from sklearn.svm import SVC
 
@@ -93,29 +93,28 @@ def test_probabilities(model, held_out):
 
 def test_calibration_recovers_a_known_model():
     rng, answers = np.random.default_rng(0), []
-    for margin, count in zip(rng.normal(size=5000), rng.integers(1, 30, 5000), strict=True):
-        odds = np.exp(3 * margin) * ((count + 0.1) / 10.1) ** 0.6
-        gold = "a" if rng.random() < odds / (1 + odds) else "b"
-        answers.append(Answered({"a": margin, "b": 0.0}, {"a": count, "b": 10}, gold))
-    found = calibrate(answers, "none", with_prior=True)
-    assert (found.sharpness, found.prior) == pytest.approx((3, 0.2), rel=0.15)
+    for margin in rng.normal(size=5000):
+        gold = (
+            "c" if rng.random() < 0.1 else "ab"[int(rng.random() > 1 / (1 + np.exp(-3 * margin)))]
+        )
+        answers.append(Answered({"a": margin, "b": 0.0}, {"a": 1, "b": 1}, gold))
+    assert calibrate(answers)[:2] == pytest.approx((3, 0.9), rel=0.1)
     assert calibration_error(np.array([0.95, 0.95, 0.55]), np.array([1, 0, 1])) == pytest.approx(
         0.45
     )
 
 
-def test_an_unseen_verb_is_ranked_by_its_classes_other_members(model, train, held_out, tmp_path):
-    seen = [number for number, instance in enumerate(train[0]) if instance.lemma != "charge"]
-    lexicon = {"charge": ["51.3.2", "13.4.1"]}  # run, and the nearest class here to billing
-    fitted = vk.VerbClassifier(model.kernel_, lexicon=lexicon).fit(
-        [train[0][n] for n in seen], train[1][seen]
+def test_unseen_verbs_are_ranked_by_their_classes_other_members(data, lsa250, tmp_path):
+    instances, labels = vk.read_instances(data / "framenet15/test.conllu.gz", "Frame")
+    held = np.array([instance.lemma < "f" for instance in instances])
+    seen, unseen = ([instances[n] for n in np.flatnonzero(part)] for part in (~held, held))
+    model = vk.VerbClassifier(
+        vk.TreeKernel("sptk", vectors=lsa250), lexicon=data / "framenet15/lexicon.tsv"
     )
-    fitted.save(tmp_path / "m")
-    uses = [(x, y) for x, y in zip(*train, strict=True) if x.lemma == "charge"]
-    decisions = vk.load_model(tmp_path / "m").classify([x for x, _ in uses])
-    assert {decision.basis for decision in decisions} == {"unseen-verb"}
-    moving = [d.probabilities["51.3.2"] for d in decisions]
-    assert roc_auc_score([y == "51.3.2" for _, y in uses], moving) > 0.9
+    model.fit(seen, labels[~held]).save(tmp_path / "m")
+    result = vk.evaluate(vk.load_model(tmp_path / "m"), unseen, labels[held])
+    assert set(result.bases) == {"unseen-verb", "only-candidate"}
+    assert result.ambiguous_accuracy > result.ambiguous_baseline_accuracy + 0.1
 
 
 def test_units_tell_parts_of_speech_apart(write):

@@ -176,7 +176,8 @@ def test_contributions_and_bias_add_up_to_the_margin(model, train, held_out, kin
 
 def test_the_senses_of_order(model):
     found = model.fragments("58.3", versus="13.5.1", words=False, count=5)
-    assert any("comp" in str(fragment) for fragment in found.in_favour)
+    assert "(target(*::v))" in map(str, found.in_favour)
+    assert "(target(*::n))" in map(str, found.against)
     groups = model.word_classes("order", "dobj").groups
     assert "company" in {word for group in groups if group.name == "58.3" for word in group.words}
     assert list(found.to_pandas().columns[:3]) == ["side", "fragment", "weight"]

@@ -73,6 +73,7 @@ def test_each_representation(write):
         ({}, "(b(TARGET-c(d(e)))(g))"),
         ({"depth": 0, "ancestors": 0}, "(TARGET-c)"),
         ({"depth": 3, "ancestors": 9}, "(a(b(TARGET-c(d(e(f))))(g)))"),
+        ({"lean": True}, "(b(TARGET-c(d(e))))"),
         ({"prune": False}, "(SYNT##ROOTS(a(b(TARGET-c(d(e(f))))(g(h))))(i))"),
     ],
 )

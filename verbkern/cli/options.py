@@ -26,6 +26,7 @@ EncoderPlace = Annotated[
     str | None,
     Option("--encoder", metavar="NAME", help="Where the model's encoder is, if it has moved."),
 ]
+_LEAN = "Also drop the target's siblings, punctuation and determiners."
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 ParserName = Annotated[str, Option(metavar="NAME", help="The spaCy model that parses text.")]
 Jobs = Annotated[int, Option(help="Cores to use; -1 for all.")]
@@ -58,10 +59,16 @@ class KernelOptions:
     prune: Annotated[bool, Option(help="Keep only the part of the tree near the target.")] = True
     depth: Annotated[int, Option(help="Levels kept under the target.")] = 2
     ancestors: Annotated[int, Option(help="Levels kept above the target.")] = 1
+    lean: Annotated[bool | None, Option(help=_LEAN)] = False
     jobs: Jobs = -1
 
     def pruning(self) -> dict[str, Any]:
-        return {"prune": self.prune, "depth": self.depth, "ancestors": self.ancestors}
+        return {
+            "prune": self.prune,
+            "depth": self.depth,
+            "ancestors": self.ancestors,
+            "lean": self.lean,
+        }
 
     def tree_kernel(self) -> "vk.TreeKernel":
         kernel = vk.TreeKernel(
@@ -86,6 +93,7 @@ class ClassifierOptions(KernelOptions):
     kernel: Annotated[str | None, Option(help="st, sst, ptk, sptk, sk or bow.")] = "sptk"
     mu: Mu = defaults.MU
     leaf_weight: LeafWeight = defaults.LEAF_WEIGHT
+    lean: Annotated[bool | None, Option(help=f"{_LEAN}  [default: lean, unless --paper]")] = None
     lexicon: Annotated[
         Path | None, Option(help="A VerbNet or FrameNet folder, or lemma<TAB>class lines.")
     ] = None

@@ -29,6 +29,12 @@ from verbkern.resources.propbank import PropBank
 from verbkern.resources.semlink import SemLink
 from verbkern.resources.treebank import Treebank
 
+# Rows beyond the paper's: SPTK on LCT with other settings.
+_VARIANTS: dict[str, dict[str, bool]] = {
+    "": {"paper": True},
+    "lean pruning": {"paper": True, "lean": True},
+    "verbkern's default views": {},
+}
 _KERNEL_NAMES = {"sst": "STK", "ptk": "PTK", "sptk": "SPTK", "bow": "BOW", "sk": "SK"}
 
 
@@ -125,29 +131,46 @@ class _Run:
             learn()
         return file, f"SPTK uses LSA learned from {tokens:,} tokens.\n"
 
-    def _model(self, task: tasks.Task, tree: str, kind: str, vectors: Path) -> VerbClassifier:
+    def _model(
+        self, task: tasks.Task, tree: str, kind: str, vectors: Path, variant: str = ""
+    ) -> VerbClassifier:
         kernel = TreeKernel(kind, mu=defaults.MU, n_jobs=self.n_jobs)
         kernel.vectors = self.load_vectors(vectors) if kind == "sptk" else None
-        return VerbClassifier(kernel, tree, lexicon=task.data[2], paper=True)
+        return VerbClassifier(kernel, tree, lexicon=task.data[2], **_VARIANTS[variant])
 
-    def _cell(self, task: tasks.Task, tree: str, kind: str, vectors: Path) -> dict[str, Any]:
+    def _cell(
+        self, task: tasks.Task, tree: str, kind: str, vectors: Path, variant: str = ""
+    ) -> dict[str, Any]:
         def compute() -> dict[str, Any]:
             train, test, _ = task.data
-            tuning = tune(self._model(task, tree, kind, vectors), *train, seed=self.seed)
+            tuning = tune(self._model(task, tree, kind, vectors, variant), *train, seed=self.seed)
             scores = asdict(evaluate(tuning.model, *test)) | {"classes": None}
             return scores | {"train": len(train[0]), "tuned": tuning.best._asdict()}
 
-        inputs = (task.title, *task.files, vectors if kind == "sptk" else None, self.seed)
+        inputs = (
+            task.title,
+            *task.files,
+            vectors if kind == "sptk" else None,
+            self.seed,
+            *filter(None, [variant]),
+        )
         return self.workspace.result(f"{tree}-{kind}", inputs, compute)
 
     def table(self, task: tasks.Task) -> list[str]:
-        cells = [(*cell, self.vectors, f"{value:.2f}") for cell, value in task.published.items()]
+        cells = [
+            (*cell, self.vectors, f"{value:.2f}", "") for cell, value in task.published.items()
+        ]
         if self.sources.pretrained:
-            cells.append(("lct", "sptk", self.sources.pretrained, ""))
+            cells.append(("lct", "sptk", self.sources.pretrained, "", ""))
+        cells += [("lct", "sptk", self.vectors, "", variant) for variant in _VARIANTS if variant]
         rows = []
-        for tree, kind, vectors, published in progress.track(cells, task.title, len(cells)):
-            result = self._cell(task, tree, kind, vectors)
-            name = _KERNEL_NAMES[kind] + ("" if published else f", {vectors.name} vectors")
+        for tree, kind, vectors, published, variant in progress.track(
+            cells, task.title, len(cells)
+        ):
+            result = self._cell(task, tree, kind, vectors, variant)
+            name = _KERNEL_NAMES[kind] + (
+                "" if published else f", {variant or vectors.name + ' vectors'}"
+            )
             weight = "" if kind in ("sst", "bow") else f"{result['tuned']['leaf_weight']:g}"
             tuned, ours = f"{result['tuned']['C']:g}", f"{100 * result['accuracy']:.2f}"
             rows.append(

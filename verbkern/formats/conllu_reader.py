@@ -27,7 +27,7 @@ from verbkern.syntax.tags import EMPTY
 
 _REQUIRED = ("id", "form", "head", "deprel")
 _TOKEN_LINE = re.compile(r"\d[-.\d]*(\t[^\t]*){3}|1(-\d+)?( +\S+){5} +(\d+|_)( +\S+){3}$")
-_USUAL_IDS = tuple(map(str, range(1, 1000)))
+_USUAL_IDS = list(map(str, range(1, 1000)))
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -109,15 +109,16 @@ def word_columns(
     Sequence[str],
 ]:  # fmt: skip
     """Check a sentence's token lines, and return the first seven fields of a `Sentence`."""
-    rows = [line.split("\t") for line in lines]
-    joined = "\t".join(lines)
-    if set(map(len, rows)) != {len(fields)} or " " in joined or "\t\t" in joined:
-        rows = [_tidy_row(number, line, len(fields)) for number, line in enumerate(lines)]
-    columns = dict(zip(fields, zip(*rows, strict=True), strict=True))
-    numbers: Sequence[int] = range(len(rows))
-    if columns["id"] != _USUAL_IDS[: len(rows)]:
-        numbers = _word_rows(columns["id"])
-        columns = dict(zip(fields, zip(*(rows[n] for n in numbers), strict=True), strict=True))
+    width, joined = len(fields), "\t".join(lines)
+    cells = joined.split("\t")
+    columns = {name: cells[place::width] for place, name in enumerate(fields)}
+    numbers: Sequence[int] = range(len(lines))
+    # Where every ID falls in its place, every line has the right number of columns.
+    is_usual = len(cells) == width * len(lines) and columns["id"] == _USUAL_IDS[: len(lines)]
+    if not is_usual or " " in joined or "\t\t" in joined:
+        rows = [_tidy_row(number, line, width) for number, line in enumerate(lines)]
+        numbers = _word_rows([row[fields.index("id")] for row in rows])
+        columns = {name: [rows[n][place] for n in numbers] for place, name in enumerate(fields)}
     heads = tuple(map(_head, columns["head"]))
     if min(heads) < NO_HEAD or max(heads) >= len(heads) or _never_rooted(heads):
         _refuse_heads(heads, columns["head"], numbers)
@@ -139,8 +140,10 @@ def _tidy_row(number: int, line: str, width: int) -> list[str]:
     return [value.strip(" ") or EMPTY for value in row]
 
 
-def _word_rows(ids: Sequence[str]) -> list[int]:
+def _word_rows(ids: list[str]) -> Sequence[int]:
     """Return the rows that are words, and not multiword tokens or empty nodes."""
+    if ids == _USUAL_IDS[: len(ids)]:
+        return range(len(ids))
     words: list[int] = []
     for number, text in enumerate(ids):
         try:

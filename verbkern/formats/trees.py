@@ -22,6 +22,7 @@ def read_trees(
     prune: bool = True,
     depth: int = 2,
     ancestors: int = 1,
+    lean: bool = False,
 ) -> list[Tree]:
     """Read bracketed trees as they are, or build trees of the kind `tree` from CoNLL-U.
 
@@ -29,7 +30,7 @@ def read_trees(
     With `tree="ct"`, a treebank's brackets lose their traces and get `form::pos` words.
     A KeLP or SVM-Light-TK file gives each example's tree named `view`.
     """
-    representation = Representation(tree, prune, depth, ancestors)
+    representation = Representation(tree, prune, depth, ancestors, lean)
     with peek_text(path, comment="#") as (first_line, lines):
         if first_line[0] in "()":
             if label is not None:

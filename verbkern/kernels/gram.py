@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
@@ -34,6 +35,8 @@ _OVERFLOW = (
 )
 # Self-kernels outside this range leave float32 too little room.
 _FLOAT32_RANGE = (1e-25, 1e30)
+_MOST_KEPT_BYTES = 2**27
+_recent = threading.local()
 
 
 class Tiling(NamedTuple):
@@ -211,4 +214,9 @@ class Engine(NamedTuple):
 
 
 def _arenas(threads: int, rows: int, dtype: np.dtype) -> np.ndarray:
-    return lane_array(threads * rows, dtype).reshape(threads, rows, LANES)
+    """Reuse this thread's last memory if it serves: fresh pages cost more than a small block."""
+    kept = getattr(_recent, "lanes", None)
+    if kept is None or kept.dtype != dtype or len(kept) < threads * rows:
+        kept = lane_array(threads * rows, dtype)
+        _recent.lanes = kept if kept.nbytes <= _MOST_KEPT_BYTES else None
+    return kept[: threads * rows].reshape(threads, rows, LANES)

@@ -31,6 +31,8 @@ def store(fitted: Fitted) -> Archive:
     arrays = (
         {"centre": views.encoding.centre, "spread": views.encoding.spread} if views.encoding else {}
     )
+    if views.usual_topic is not None:
+        arrays["usual_topic"] = views.usual_topic
     used = [VERB, *(str(part.view) for part in views.parts())]
     parts = {
         "kernel": stored_parts.store_kernel(views.tree_kernel),
@@ -59,9 +61,15 @@ def restore(
         require(
             centre.shape == spread.shape and (spread > 0).all(), "its encoder's scales are wrong"
         )
-    views = Views(kernel, representation, enriched, encoding, header["tree_share"])
+    topic = archive.array("usual_topic", np.float32) if "usual_topic" in archive.arrays else None
     require(
-        0 <= views.tree_share <= 1 and (encoding or views.tree_share == 1), "its weights are wrong"
+        topic is None or (kernel.vectors and topic.shape == kernel.vectors.matrix.shape[1:]),
+        "a bad topic",
+    )
+    views = Views(kernel, representation, enriched, encoding, header["tree_share"], topic)
+    require(
+        0 <= views.tree_share <= 1 and (encoding or topic is not None or views.tree_share == 1),
+        "its weights are wrong",
     )
 
     examples = stored_parts.restore_examples(archive.part("examples"))

@@ -10,7 +10,7 @@ from verbkern import progress
 from verbkern.formats.instances import lexical_unit
 from verbkern.learning import unseen
 from verbkern.learning.calibration import Calibration
-from verbkern.learning.held_out import Margins
+from verbkern.learning.held_out import Margins, winner
 from verbkern.learning.inventory import Basis, Inventory
 from verbkern.learning.support import SupportSet
 from verbkern.learning.views import Views
@@ -69,9 +69,7 @@ class Fitted:
     def _svm_margins(self, instances: Sequence[Instance], verbs: Sequence[str]) -> list[Margins]:
         examples = self.views.examples(instances, verbs)
         with progress.listening(None):
-            found = self.support.margins(examples, self.inventory.compatible(verbs))
-        counts = map(self.inventory.candidates, verbs)
-        return list(map(self.calibration.adjusted, found, counts))
+            return self.support.margins(examples, self.inventory.compatible(verbs))
 
     def _member_margins(self, instances: Sequence[Instance], verbs: Sequence[str]) -> list[Margins]:
         assert self.prototypes
@@ -88,14 +86,9 @@ class Fitted:
 
     def _decide(self, verb: str, margins: Margins | None) -> Decision:
         basis, calibration = self.inventory.basis(verb), self.calibration
+        label = winner(margins or {}, self.inventory.candidates(verb))
         if margins:
-            return Decision(
-                max(margins, key=margins.__getitem__),
-                basis,
-                margins,
-                calibration.probabilities(margins),
-            )
-        label = self.inventory.most_frequent(verb)
+            return Decision(label, basis, margins, calibration.probabilities(margins, label))
         reach = (
             calibration.sole_reach if basis == Basis.ONLY_CANDIDATE else calibration.unknown_reach
         )

@@ -12,6 +12,7 @@ from verbkern.learning.inventory import Inventory
 from verbkern.learning.one_against_all import Problem, for_each_problem, pose_problems
 from verbkern.learning.splits import Split
 from verbkern.learning.svm import Machine, train_machine
+from verbkern.syntax.labels import NONE
 
 Margins = dict[str, float]
 
@@ -22,6 +23,15 @@ class Answered(NamedTuple):
     margins: Margins
     counts: Mapping[str, int]  # of the verb's candidates
     gold: str
+
+
+def winner(margins: Margins, counts: Mapping[str, int]) -> str:
+    """Return the class of the largest margin. A tie goes to the verb's likelier class."""
+    return max(counts, key=lambda name: margins.get(name, 0), default=NONE)
+
+
+def accuracy(answers: Sequence[Answered]) -> float:
+    return sum(winner(margins, counts) == gold for margins, counts, gold in answers) / len(answers)
 
 
 class _Fold(NamedTuple):

@@ -109,9 +109,6 @@ def explain(fitted: Fitted, instance: Instance, name: str | None) -> Explanation
         )
 
     machine, other = fitted.support.machines[name], defaultdict[str, float](float)
-    other["the verb's frequency"] = fitted.calibration.prior_of(
-        name, fitted.inventory.candidates(verb)
-    )
     fired: list[Fragment] = []
     neighbours: list[Neighbour] = []
     if len(machine.support):
@@ -141,8 +138,8 @@ def explain(fitted: Fitted, instance: Instance, name: str | None) -> Explanation
             )
             for n in np.argsort(-gram[:, 0], kind="stable")[:_NEIGHBOURS]
         ]
-    if fitted.views.encoding:
-        other["the target in context"] = (
+    if fitted.views.encoding or fitted.views.enriched:  # the one view that is no tree has the rest
+        other["the target in context" if fitted.views.encoding else "the topic"] = (
             margin - machine.bias - sum(contributions) - sum(other.values())
         )
     parts = {key: value for key, value in other.items() if value}

@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 from joblib import Parallel, delayed, effective_n_jobs
+from threadpoolctl import threadpool_limits
 
 from verbkern import progress
 from verbkern.learning.inventory import Inventory
@@ -54,7 +55,11 @@ def for_each_problem(
     results: dict[str, Result] = {}
     threads = Parallel(effective_n_jobs(n_jobs), require="sharedmem", return_as="generator")
     sizes = [len(problem.examples) ** 2 for problem in problems]
-    with progress.task("Training classes", sum(sizes)) as advance, progress.listening(None):
+    with (
+        progress.task("Training classes", sum(sizes)) as advance,
+        progress.listening(None),
+        threadpool_limits(1, "blas"),  # its own threads would fight these for the cores
+    ):
         solved = threads(map(delayed(solve), problems))
         for problem, size, result in zip(problems, sizes, solved, strict=True):
             results[problem.name] = result

@@ -10,11 +10,10 @@ import numpy as np
 from sklearn.base import clone
 
 from verbkern import progress
-from verbkern.learning.calibration import calibrate
 from verbkern.learning.evaluation import evaluate
+from verbkern.learning.held_out import accuracy
 from verbkern.learning.splits import splits
 from verbkern.learning.verb_classifier import VerbClassifier, labelled
-from verbkern.syntax.labels import NONE
 from verbkern.syntax.sentence import Instance
 
 COSTS = (1.0, 3.0, 10.0, 30.0)
@@ -65,9 +64,9 @@ def tune(
         found, _ = trainer.solve(
             views.kernel().index(examples), costs, model.balanced, kernel.n_jobs
         )
-        for C, answers in zip(costs, found, strict=True):
-            calibration = calibrate(answers, NONE, views.enriched and model.none_rule == "class")
-            trials.append(Trial(weight, C, calibration.accuracy(answers, NONE)))
+        trials += [
+            Trial(weight, C, accuracy(answers)) for C, answers in zip(costs, found, strict=True)
+        ]
     best = max(trials, key=lambda trial: trial.accuracy)
     kernel.leaf_weight = best.leaf_weight
     return Tuning(
@@ -88,9 +87,9 @@ def cross_validate(
     for train, held in progress.track(splits(instances, folds, seed), "Folds", folds):
         model.fit([instances[number] for number in train], labels[train])
         results.append(evaluate(model, [instances[number] for number in held], labels[held]))
-    accuracy, baseline = np.average(
+    overall, baseline = np.average(
         [(each.accuracy, each.baseline_accuracy) for each in results],
         0,
         [each.instances for each in results],
     ).tolist()
-    return CrossValidation(len(labels), accuracy, baseline, [each.accuracy for each in results])
+    return CrossValidation(len(labels), overall, baseline, [each.accuracy for each in results])

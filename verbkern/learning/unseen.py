@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
@@ -21,7 +20,7 @@ from verbkern.syntax.tree import Tree
 
 _PROTOTYPES = 40
 # Fitted on whole verbs held out of FrameNet 1.5's training data.
-WEIGHTS = {"context": 10.0, "members": 3.0, "examples": 0.3}
+WEIGHTS = {"context": 20.0, "members": 3.5}
 
 
 def _tree(instance: Instance) -> Tree:
@@ -79,7 +78,6 @@ def choices(
             name: {
                 "context": nearness[name],
                 "members": similarity[verb, name],
-                "examples": math.log(1 + inventory.class_counts[name]),
             }
             for name in inventory.candidates(verb)
         }

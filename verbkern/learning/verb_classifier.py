@@ -26,7 +26,7 @@ from verbkern.learning import classifier_file, defaults, insight, stored_parts, 
 from verbkern.learning.archive import Archive, write_archive
 from verbkern.learning.calibration import calibrate
 from verbkern.learning.fitted import Decision, Fitted, verbs_of
-from verbkern.learning.held_out import Trainer
+from verbkern.learning.held_out import Trainer, accuracy
 from verbkern.learning.inventory import Inventory
 from verbkern.learning.one_against_all import NONE_RULES
 from verbkern.learning.splits import Split, splits
@@ -49,7 +49,8 @@ class VerbClassifier(ClassifierMixin, BaseEstimator):
     Parameters
     ----------
     kernel : by default SPTK. Without vectors, SPTK gets LSA vectors from the training text.
-    tree, prune, depth, ancestors : the tree that stands for a verb; see `Representation`.
+    tree, prune, depth, ancestors, lean : the tree that stands for a verb; see `Representation`.
+        The tree is lean by default, except in the paper's model.
     lexicon : a path, or a mapping from lemma to classes. It adds to what the training data shows.
     paper : use section 5.1's model, with one tree. Every kernel but SPTK does so anyway.
     encoder : the name or folder of a frozen Hugging Face encoder, or "default".
@@ -80,6 +81,7 @@ class VerbClassifier(ClassifierMixin, BaseEstimator):
         prune: bool = True,
         depth: int = 2,
         ancestors: int = 1,
+        lean: bool | None = None,
         seed: int = 0,
     ) -> None:
         self.kernel = kernel
@@ -95,6 +97,7 @@ class VerbClassifier(ClassifierMixin, BaseEstimator):
         self.prune = prune
         self.depth = depth
         self.ancestors = ancestors
+        self.lean = lean
         self.seed = seed
 
     def fit(self, X: Iterable[Any], y: Iterable[str | None]) -> Self:
@@ -104,7 +107,7 @@ class VerbClassifier(ClassifierMixin, BaseEstimator):
         with suppress(VerbkernError):  # a few sentences cannot spare any
             parts = splits(instances, seed=self.seed)
         trainer, views, examples = self.prepare(instances, labels, parts)
-        kernel, learn_prior = views.tree_kernel, views.enriched and self.none_rule == "class"
+        kernel = views.tree_kernel
 
         def solve(views: Views, final: bool) -> Any:
             return trainer.solve(
@@ -113,7 +116,7 @@ class VerbClassifier(ClassifierMixin, BaseEstimator):
 
         def held_out_accuracy(share: float) -> float:
             (answers,), _ = solve(replace(views, tree_share=share), False)
-            return calibrate(answers, NONE, learn_prior).accuracy(answers, NONE)
+            return accuracy(answers)
 
         if views.encoding and self.tree_share is None and parts:
             shares = progress.track(_TREE_SHARES, "Weighing the trees", len(_TREE_SHARES))
@@ -132,7 +135,7 @@ class VerbClassifier(ClassifierMixin, BaseEstimator):
             SupportSet(views.kernel(), support, machines),
             [str(instances[number]) for number in used],
             prototypes,
-            calibrate(answers, NONE, learn_prior),
+            calibrate(answers),
             self.units,
             instances[0].key or "Class",
         )
@@ -149,15 +152,17 @@ class VerbClassifier(ClassifierMixin, BaseEstimator):
             lexicon.check_labels(label for label in labels if label != NONE)
         kernel, verbs = self.prepared_kernel(instances), verbs_of(instances, self.units)
         gather = partial(Inventory.gather, lexicon=lexicon, always_none=self.none_rule == "margin")
-        trainer = Trainer(
-            verbs, labels, gather, parts, self.none_rule, ambiguous_only=bool(self.encoder)
-        )
+        # Verbs with one class triple the work, and add under 0.05 points to the enriched model.
+        ambiguous_only = bool(self.encoder) or self._is_enriched(kernel)
+        trainer = Trainer(verbs, labels, gather, parts, self.none_rule, ambiguous_only)
         needed = [instances[number] for number in trainer.needed]
         views = Views(kernel, self._representation(kernel), self._is_enriched(kernel))
         if self.encoder and needed:
             share = _TREE_SHARES[1] if self.tree_share is None else self.tree_share
             name = defaults.ENCODER if self.encoder == "default" else str(self.encoder)
             views = replace(views, encoding=Encoding.fitted(name, needed), tree_share=share)
+        elif views.enriched and needed:
+            views = views.with_topics(needed)
         with progress.task("Building trees"):
             return (
                 trainer,
@@ -185,7 +190,11 @@ class VerbClassifier(ClassifierMixin, BaseEstimator):
 
     def _representation(self, kernel: TreeKernel) -> Representation:
         return Representation(
-            tree_for_kernel(self.tree, kernel.kind), self.prune, self.depth, self.ancestors
+            tree_for_kernel(self.tree, kernel.kind),
+            self.prune,
+            self.depth,
+            self.ancestors,
+            self._is_enriched(kernel) if self.lean is None else self.lean,
         )
 
     def _is_enriched(self, kernel: TreeKernel) -> bool:

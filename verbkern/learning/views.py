@@ -19,6 +19,7 @@ from verbkern.kernels.tree_kernel import TreeKernel
 from verbkern.kernels.vector_kernel import VectorKernel
 from verbkern.lexical.contexts import contexts
 from verbkern.lexical.encoder import load_encoder
+from verbkern.lexical.topics import topic_vectors
 from verbkern.syntax import labels
 from verbkern.syntax.enriched import argument_tree, window_tree
 from verbkern.syntax.representation import Representation
@@ -33,6 +34,8 @@ TREE, ARGUMENTS, WINDOW, CONTEXTUAL, TARGET, VERB = (
     "target",
     "verb",
 )
+TOPIC = "topic"
+_TOPIC_SHARE = 0.1
 OTHER_VERB = 0.5  # what an example of another verb counts for
 # In these two trees the words are leaves, and matter more than the structure.
 _ARGUMENT_LEAF_WEIGHT, _WINDOW_LEAF_WEIGHT = 3.0, 8.0
@@ -71,8 +74,8 @@ class Encoding:
 class Views:
     """The paper's tree and, if `enriched`, the arguments, the nearby words and the verb itself.
 
-    An `encoding` adds the target's vector and the tree with contextual vectors. The trees
-    together then have `tree_share` of the weight.
+    An `encoding` adds the target's vector and the tree with contextual vectors. Without one, the
+    sentence's topic may be added. The trees together have `tree_share` of the weight.
     """
 
     tree_kernel: TreeKernel
@@ -80,6 +83,16 @@ class Views:
     enriched: bool
     encoding: Encoding | None = None
     tree_share: float = 1.0
+    usual_topic: np.ndarray | None = None
+
+    def with_topics(self, instances: Sequence[Instance]) -> Views:
+        """Add how each sentence's topic differs from the usual one of these instances."""
+        usual = self._topics(instances[:: len(instances) // 5000 + 1]).mean(axis=0)
+        return replace(self, usual_topic=usual, tree_share=1 - _TOPIC_SHARE)
+
+    def _topics(self, instances: Sequence[Instance]) -> np.ndarray:
+        assert self.tree_kernel.vectors is not None
+        return topic_vectors(instances, self.tree_kernel.vectors)
 
     def aligned(self, instance: Instance) -> dict[str, tuple[Tree, list[int]]]:
         """Return each tree view, with the token of each of its nodes."""
@@ -112,6 +125,10 @@ class Views:
                 ]
                 example[CONTEXTUAL] = ContextualTree(tree, words[lexical])
             examples.append(example)
+        if self.usual_topic is not None:
+            topics = (self._topics(instances) - self.usual_topic).astype(np.float16)
+            for example, topic in zip(examples, topics, strict=True):
+                example[TOPIC] = topic
         return examples
 
     def argument_kernel(self) -> TreeKernel:
@@ -129,7 +146,10 @@ class Views:
         parts = [
             Part(name, kernel, self.tree_share / len(kernels)) for name, kernel in kernels.items()
         ]
-        parts.append(Part(TARGET, VectorKernel("rbf", gamma=0.5), 1 - self.tree_share))
+        vector = (
+            (TARGET, VectorKernel("rbf", gamma=0.5)) if self.encoding else (TOPIC, VectorKernel())
+        )
+        parts.append(Part(*vector, 1 - self.tree_share))
         return [part for part in parts if part.weight > 0]
 
     def kernel(self) -> Kernel:

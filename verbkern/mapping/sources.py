@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from verbkern.mapping.positions import Positions, class_positions
+from verbkern.mapping.positions import Positions, class_positions, lexicon_positions
 from verbkern.mapping.role_links import RoleLinker
 from verbkern.mapping.valence import Usage, frame_usage, verb_name
 from verbkern.resources.framenet import AnnotatedSentence, FrameNet, LexicalUnit
@@ -86,6 +86,8 @@ class Lexicons:
 
     @cached_property
     def class_positions(self) -> dict[str, Positions]:
+        if not self.instances:
+            return lexicon_positions(self.verbnet)
         return class_positions(self.instances, self._roleset_links, self.treebank)
 
     @cached_property

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 from verbkern.syntax.labels import LEXICAL, SYNTACTIC, TAG, TARGET
 from verbkern.syntax.sentence import NO_HEAD, Sentence
@@ -11,6 +12,7 @@ from verbkern.syntax.tree import Tree
 # The dependents that a tree keeps under each token, with its top tokens under NO_HEAD.
 Kept = Mapping[int, Sequence[int]]
 
+_SLIGHT_RELATIONS = frozenset({"punct", "det", "cc", "P"})
 _SEVERAL_ROOTS = SYNTACTIC + "ROOTS"
 
 
@@ -35,8 +37,28 @@ def pruned(sentence: Sentence, target: int, depth: int, ancestors: int) -> Kept:
     return kept
 
 
+def lean(sentence: Sentence, kept: Kept, target: int) -> Kept:
+    """Drop what hangs from the target's ancestors, and punctuation, determiners and the like."""
+    path, token = set(), target
+    while token != NO_HEAD:
+        path.add(token)
+        token = sentence.heads[token]
+
+    def stays(token: int, head: int) -> bool:
+        beside_path = head != target and (head in path or head == NO_HEAD)
+        return token in path or not (beside_path or sentence.relations[token] in _SLIGHT_RELATIONS)
+
+    return {head: [token for token in below if stays(token, head)] for head, below in kept.items()}
+
+
 def word_label(sentence: Sentence, token: int, target: int | None) -> str:
-    return (LEXICAL + TARGET if token == target else LEXICAL) + sentence.word(token)
+    return _lexical_label(sentence.word(token), token == target)
+
+
+@lru_cache(2**16)
+def _lexical_label(word: str, is_target: bool) -> str:
+    """Trees then share one string for a word, which also has its hash ready."""
+    return LEXICAL + TARGET * is_target + word
 
 
 def dependency_tree(

@@ -27,13 +27,15 @@ class Representation:
     """A kind of tree, and how it is pruned around a target. The defaults are the paper's.
 
     `depth` levels are kept under the target, and `ancestors` levels above it, each with its other
-    dependents. The tree `words` is the whole sentence under a dummy root, for SK and BOW.
+    dependents. `lean` drops those, and punctuation, determiners and conjunctions. The tree `words`
+    is the whole sentence under a dummy root, for SK and BOW.
     """
 
     tree: str = "lct"
     prune: bool = True
     depth: int = 2
     ancestors: int = 1
+    lean: bool = False
 
     def __post_init__(self) -> None:
         check_choice("the tree", self.tree, TREES)
@@ -63,6 +65,7 @@ class Representation:
                 kept = dependency_trees.whole(sentence)
             else:
                 kept = dependency_trees.pruned(sentence, target, self.depth, self.ancestors)
+                kept = dependency_trees.lean(sentence, kept, target) if self.lean else kept
             return dependency_trees.dependency_tree(sentence, self.tree, kept, target)
         except VerbkernError as error:
             raise VerbkernError(f"{sentence.origin}: {error}") from None
@@ -80,9 +83,10 @@ def build_trees(
     prune: bool = True,
     depth: int = 2,
     ancestors: int = 1,
+    lean: bool = False,
 ) -> list[Tree]:
     """Build a whole tree for each sentence, or a marked and pruned one for each instance.
 
     spaCy's documents and spans count as sentences, and its tokens as instances.
     """
-    return list(map(Representation(tree, prune, depth, ancestors).build, as_parsed(items)))
+    return list(map(Representation(tree, prune, depth, ancestors, lean).build, as_parsed(items)))

@@ -1,0 +1,1 @@
+<frameRelations xmlns="http://framenet.icsi.berkeley.edu"/>
