@@ -25,10 +25,7 @@ def _timed(*command: object) -> Measure:
 
 def _kelp(inputs: Inputs, kind: str, trees: list[vk.Tree], out: Path) -> Measure:
     if not (words := inputs.scratch / "wordspace.txt").exists():
-        rows = zip(inputs.vectors.words, inputs.vectors.matrix.tolist(), strict=True)
-        words.write_text(
-            "".join(f"{word}\t0\t0\t{','.join(map(str, row))}\n" for word, row in rows)
-        )
+        vk.save_vectors(inputs.vectors, words, word_space=True)
     driver = "java", "-cp", f"{inputs.kelp}/*", _DRIVERS / "KelpGram.java"
     return _timed(*driver, kind, inputs.tree_file(trees), words, out)
 

@@ -8,6 +8,7 @@ from .experiments.significance import compare as compare
 from .formats.conllu_reader import read_sentences as read_sentences
 from .formats.examples import read_examples as read_examples
 from .formats.examples import write_kelp as write_kelp
+from .formats.examples import write_libsvm as write_libsvm
 from .formats.examples import write_svm_light as write_svm_light
 from .formats.instances import read_instances as read_instances
 from .formats.trees import read_trees as read_trees
@@ -17,6 +18,7 @@ from .importing.wall_street import import_propbank as import_propbank
 from .importing.wall_street import import_semlink as import_semlink
 from .kernels.combined import KernelProduct as KernelProduct
 from .kernels.combined import KernelSum as KernelSum
+from .kernels.gram_file import write_gram as write_gram
 from .kernels.tree_kernel import TreeKernel as TreeKernel
 from .kernels.vector_kernel import VectorKernel as VectorKernel
 from .learning.annotation import annotate as annotate
@@ -24,6 +26,10 @@ from .learning.annotation import find_verbs as find_verbs
 from .learning.evaluation import evaluate as evaluate
 from .learning.explorer import explorer as explorer
 from .learning.loading import load_model as load_model
+from .learning.loading import load_verb_classifier as load_verb_classifier
+from .learning.nystrom import Nystrom as Nystrom
+from .learning.tree_models import TreeClassifier as TreeClassifier
+from .learning.tree_models import TreeRegressor as TreeRegressor
 from .learning.tuning import cross_validate as cross_validate
 from .learning.tuning import tune as tune
 from .learning.verb_classifier import VerbClassifier as VerbClassifier

@@ -7,21 +7,22 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 import verbkern as vk
+from verbkern.cli import general
 from verbkern.cli.options import (
     ClassifierOptions,
     EncoderPlace,
     Html,
     Json,
-    Label,
     ModelFile,
     ModelLabel,
     OptionalOutput,
     Output,
     ParserName,
+    Scheduler,
     with_option_groups,
 )
 from verbkern.cli.terminal import check_output, emit, print_json, say
-from verbkern.errors import file_error
+from verbkern.errors import VerbkernError, file_error
 from verbkern.formats.pages import write_page
 from verbkern.formats.tables import percent, text_table
 from verbkern.resources import DEFAULT_PARSER
@@ -50,17 +51,47 @@ def fit(
     train: LabelledFile,
     *,
     output: Output,
-    label: Label,
+    label: Annotated[
+        str | None, Option(metavar="KEY", help="The MISC key of the labels in CoNLL-U.")
+    ] = None,
     tune: Annotated[
         bool, Option("--tune", help="Choose C and the leaf weight on a held-out 30%.")
     ] = False,
     folds: Annotated[
         int | None, Option(help="Tune by cross-validation over this many folds.")
     ] = None,
+    scheduler: Scheduler = None,
     options: ClassifierOptions,
+    data_file: general.GeneralOptions,
 ) -> None:
-    """Train a verb classifier. Without --vectors, sptk learns LSA from the training text."""
+    """Train a verb classifier on CoNLL-U, or a general model on a KeLP or SVM-Light-TK file.
+
+    For verbs, sptk with no --vectors learns LSA from the training text.
+    """
+    from verbkern.formats.examples import holds_examples
+    from verbkern.kernels.cluster import connected
+
     check_output(output, train, options.vectors, options.lexicon)
+    with connected(scheduler):
+        if label is not None:
+            if data_file != general.GeneralOptions():
+                raise VerbkernError(
+                    "--view, --regression and the like are for data files, not --label"
+                )
+            _fit_verbs(train, output, label, tune, folds, options)
+        elif train.is_file() and not holds_examples(train):
+            raise file_error(train, None, "give the MISC key of its labels: --label KEY")
+        elif tune or folds or options.lexicon or options.encoder:
+            raise VerbkernError(
+                "--tune, --folds, --lexicon and --encoder are for verbs, with --label"
+            )
+        else:
+            general.fit(train, output, options, data_file)
+
+
+def _fit_verbs(
+    train: Path, output: Path, label: str, tune: bool, folds: int | None, options: ClassifierOptions
+) -> None:
     model = options.classifier()
     instances, labels = read_labelled(train, label)
     if tune or folds is not None:
@@ -93,16 +124,11 @@ def predict(
     """Label the marked targets or, if the input marks none, every verb."""
     check_output(output, model, source, mapping)
     links = vk.LinkTable(mapping) if mapping else None
-    emit(
-        vk.annotate(
-            vk.load_model(model, encoder),
-            list(vk.Parser(parser).read(source)),
-            label,
-            links,
-            min_confidence,
-        ),
-        output,
-    )
+    if not isinstance(classifier := vk.load_model(model, encoder), vk.VerbClassifier):
+        general.predict(classifier, source, output)
+        return
+    sentences = list(vk.Parser(parser).read(source))
+    emit(vk.annotate(classifier, sentences, label, links, min_confidence), output)
 
 
 def evaluate(
@@ -119,6 +145,9 @@ def evaluate(
     """Score a model beside the most-frequent-class baseline, overall and for each class."""
     check_output(html, model, test)
     classifier = vk.load_model(model, encoder)
+    if not isinstance(classifier, vk.VerbClassifier):
+        general.evaluate(classifier, test, as_json)
+        return
     data = read_labelled(test, label or classifier.label_key_)
     result = vk.evaluate(classifier, *data)
     if html:

@@ -95,7 +95,7 @@ def compare(
     from verbkern.experiments.significance import answers_of
     from verbkern.learning.archive import is_archive
 
-    models = (vk.load_model(system) for system in (first, second) if is_archive(system))
+    models = (vk.load_verb_classifier(system) for system in (first, second) if is_archive(system))
     if not (key := label or next((model.label_key_ for model in models), None)):
         raise VerbkernError("comparing two CoNLL-U files needs their MISC key: --label KEY")
     instances, labels = vk.read_instances(gold, key)

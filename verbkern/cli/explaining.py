@@ -43,7 +43,7 @@ def fragments(
 ) -> None:
     """Show the tree fragments that weigh most for and against a class."""
     check_output(html, model)
-    classifier = vk.load_model(model)
+    classifier = vk.load_verb_classifier(model)
     if slot and verb:
         result: WordClasses | Fragments = classifier.word_classes(verb, slot)
         title, content = (
@@ -90,7 +90,7 @@ def explain(
     from verbkern.learning.annotation import targets
 
     check_output(html, model, source)
-    classifier = vk.load_model(model)
+    classifier = vk.load_verb_classifier(model)
     instances = targets(list(vk.Parser(parser).read(source)), label or classifier.label_key_)
     inventory = classifier.inventory_
     if name and inventory.known_class(name):

@@ -1,20 +1,23 @@
 """`gram`."""
 
+import re
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 import verbkern as vk
-from verbkern.cli.options import KernelOptions, Output, with_option_groups
+from verbkern.cli.options import KernelOptions, Output, Scheduler, with_option_groups
 from verbkern.cli.terminal import check_output, say
-from verbkern.formats.files import write_bytes
+from verbkern.errors import VerbkernError
 from verbkern.syntax.representation import tree_for_kernel
 
 
 @with_option_groups
 def gram(
-    rows: Annotated[Path, Argument(metavar="INPUT", help="Bracketed trees, or CoNLL-U.")],
+    rows: Annotated[
+        Path, Argument(metavar="INPUT", help="Bracketed trees, CoNLL-U, or a data file.")
+    ],
     columns: Annotated[
         Path | None, Argument(metavar="[INPUT2]", help="The columns, if not INPUT again.")
     ] = None,
@@ -23,18 +26,52 @@ def gram(
     label: Annotated[
         str | None, Option(metavar="KEY", help="A tree for each target with this MISC key.")
     ] = None,
+    view: Annotated[
+        str | None, Option(metavar="NAME", help="The tree of a KeLP or SVM-Light-TK file.")
+    ] = None,
+    memory: Annotated[str, Option(help="Beyond the trees, use about this much.")] = "1G",
+    libsvm: Annotated[
+        bool, Option("--libsvm", help="Write LIBSVM's precomputed-kernel text.")
+    ] = False,
+    scheduler: Scheduler = None,
     options: KernelOptions,
 ) -> None:
-    """Write the Gram matrix of some trees as a NumPy .npy file."""
-    import numpy as np
+    """Write the Gram matrix of some trees as a NumPy .npy file. A large one resumes if stopped."""
+    from verbkern.kernels.cluster import connected
 
     check_output(output, rows, columns, options.vectors)
+    if not (size := re.fullmatch(r"(\d+(?:\.\d+)?) ?([kmgt])i?b?", memory.lower())):
+        raise VerbkernError(f"--memory takes a size such as 500M or 2G, not {memory!r}")
     kernel = options.tree_kernel()
     tree = tree_for_kernel(options.tree, kernel.kind)
-    sides = [
-        vk.read_trees(path, tree, label, **options.pruning()) for path in (rows, columns) if path
-    ]
-    matrix = kernel(*sides)
-    with write_bytes(output) as file:
-        np.save(file, matrix)
-    say(f"Wrote a {matrix.shape[0]:,} x {matrix.shape[1]:,} {kernel.kind} matrix to {output}.")
+
+    def read(path: Path) -> "list[vk.Tree]":
+        return vk.read_trees(path, tree, label, view=view, **options.pruning())
+
+    X, Y = read(rows), read(columns) if columns else None
+    with connected(scheduler):
+        if libsvm:
+            vk.write_libsvm(
+                output, kernel(X, Y), _numeric_labels(rows, columns or rows, label, len(X))
+            )
+        else:
+            vk.write_gram(
+                kernel, X, Y, output, float(size[1]) * 1024 ** (1 + "kmgt".index(size[2]))
+            )
+    say(f"Wrote a {len(X):,} x {len(Y or X):,} {kernel.kind} matrix to {output}.")
+
+
+def _numeric_labels(rows: Path, training: Path, key: str | None, count: int) -> list[str]:
+    """Number named classes from 1 in the training file's alphabetical order; any other is 0."""
+    from verbkern.formats.examples import holds_examples
+
+    if key is None and not holds_examples(rows):
+        return ["0"] * count
+    ours, known = (
+        (vk.read_instances(path, key) if key else vk.read_examples(path))[1]
+        for path in (rows, training)
+    )
+    if not key and all(re.fullmatch(r"-?[\d.]+", name or "") for name in known):
+        return [name or "0" for name in ours]
+    numbers = {name: str(n) for n, name in enumerate(sorted(set(filter(None, known))), 1)}
+    return [numbers.get(name, "0") for name in ours]

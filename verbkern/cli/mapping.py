@@ -74,7 +74,7 @@ def map_frames(
         lexicons,
         method,
         vectors=vk.load_vectors(vectors) if vectors else None,
-        classifier=vk.load_model(classifier) if classifier else None,
+        classifier=vk.load_verb_classifier(classifier) if classifier else None,
         parser=vk.Parser(parser),
         reviewed=review,
         roles=roles,

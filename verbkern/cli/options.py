@@ -27,6 +27,7 @@ EncoderPlace = Annotated[
     Option("--encoder", metavar="NAME", help="Where the model's encoder is, if it has moved."),
 ]
 _LEAN = "Also drop the target's siblings, punctuation and determiners."
+Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Work on this Dask cluster.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 ParserName = Annotated[str, Option(metavar="NAME", help="The spaCy model that parses text.")]
 Jobs = Annotated[int, Option(help="Cores to use; -1 for all.")]
@@ -70,9 +71,9 @@ class KernelOptions:
             "lean": self.lean,
         }
 
-    def tree_kernel(self) -> "vk.TreeKernel":
+    def tree_kernel(self, default: str = "ptk") -> "vk.TreeKernel":
         kernel = vk.TreeKernel(
-            self.kernel or ("sptk" if self.vectors else "ptk"),
+            self.kernel or ("sptk" if self.vectors else default),
             lam=self.lam,
             mu=self.mu,
             leaf_weight=self.leaf_weight,
@@ -83,14 +84,17 @@ class KernelOptions:
             printed_form=self.printed_form,
         )
         kernel.rule()  # refuses bad settings before anything is read
-        if self.vectors and kernel.kind == "sptk":
+        if self.vectors:
             kernel.vectors = vk.load_vectors(self.vectors)
         return kernel
 
 
 @dataclass(frozen=True)
 class ClassifierOptions(KernelOptions):
-    kernel: Annotated[str | None, Option(help="st, sst, ptk, sptk, sk or bow.")] = "sptk"
+    kernel: Annotated[
+        str | None,
+        Option(help="st, sst, ptk, sptk, sk or bow.  [default: sptk; for data files as in gram]"),
+    ] = None
     mu: Mu = defaults.MU
     leaf_weight: LeafWeight = defaults.LEAF_WEIGHT
     lean: Annotated[bool | None, Option(help=f"{_LEAN}  [default: lean, unless --paper]")] = None
@@ -98,7 +102,9 @@ class ClassifierOptions(KernelOptions):
         Path | None, Option(help="A VerbNet or FrameNet folder, or lemma<TAB>class lines.")
     ] = None
     cost: Annotated[float, Option("--cost", "-C", help="The SVMs' C.")] = defaults.C
-    balanced: Annotated[bool, Option(help="Weigh positive examples by negatives/positives.")] = True
+    balanced: Annotated[
+        bool | None, Option(help="Weigh positives by negatives/positives.  [default: for verbs]")
+    ] = None
     none_rule: Annotated[
         str, Option(help="class: `none` has an SVM. margin: it wins if all margins are negative.")
     ] = "class"
@@ -117,20 +123,24 @@ class ClassifierOptions(KernelOptions):
     units: Annotated[
         bool, Option("--units", help="Take candidates from LU=, for any part of speech.")
     ] = False
+    nystrom: Annotated[
+        int | None, Option(min=1, metavar="N", help="Approximate, from N landmarks.")
+    ] = None
     seed: Seed = 0
 
     def classifier(self) -> "vk.VerbClassifier":
         return vk.VerbClassifier(
-            self.tree_kernel(),
+            self.tree_kernel("sptk"),
             self.tree,
             lexicon=vk.read_lexicon(self.lexicon, self.units) if self.lexicon else None,
             paper=self.paper,
             encoder=self.encoder,
             tree_share=self.tree_share,
             units=self.units,
+            nystrom=self.nystrom,
             seed=self.seed,
             C=self.cost,
-            balanced=self.balanced,
+            balanced=self.balanced is not False,
             none_rule=self.none_rule,
             **self.pruning(),
         )

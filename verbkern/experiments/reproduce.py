@@ -30,7 +30,7 @@ from verbkern.resources.semlink import SemLink
 from verbkern.resources.treebank import Treebank
 
 # Rows beyond the paper's: SPTK on LCT with other settings.
-_VARIANTS: dict[str, dict[str, bool]] = {
+_VARIANTS: dict[str, dict[str, Any]] = {
     "": {"paper": True},
     "lean pruning": {"paper": True, "lean": True},
     "verbkern's default views": {},

@@ -11,7 +11,7 @@ from verbkern.errors import VerbkernError, file_error
 from verbkern.formats.files import PathLike
 from verbkern.formats.instances import read_instances
 from verbkern.learning.archive import is_archive
-from verbkern.learning.loading import load_model
+from verbkern.learning.loading import load_verb_classifier
 from verbkern.syntax.sentence import Instance
 
 _MAX_SHUFFLES = 10_000_000
@@ -48,7 +48,7 @@ def compare(
 def answers_of(system: PathLike, instances: list[Instance], key: str) -> np.ndarray:
     """Return a model file's predictions, or those in a CoNLL-U file with the same targets."""
     if is_archive(system):
-        return load_model(system).predict(instances)
+        return load_verb_classifier(system).predict(instances)
     answered, answers = read_instances(system, key)
     if len(answered) != len(instances):
         cause = f"it marks {len(answered):,} targets, but the gold file marks {len(instances):,}"

@@ -10,6 +10,7 @@ import numpy as np
 
 from verbkern.errors import VerbkernError, file_error
 from verbkern.formats.files import PathLike, peek_text, write_text
+from verbkern.syntax.adapters import as_tree
 from verbkern.syntax.tree import BracketParser, Tree
 
 # A tree (None if empty), a sparse vector, a dense vector, or a text.
@@ -20,7 +21,14 @@ _KELP_BLOCK = re.compile(r"\|B(T|V|DV|S)(?::([^|]*))?\|")
 _LIGHT_OPTIONS = ("qid", "cost", "sid")
 
 
+def holds_examples(path: PathLike) -> bool:
+    with peek_text(path, comment="#") as (first_line, _):
+        return looks_like_examples(first_line)
+
+
 def looks_like_examples(first_line: str) -> bool:
+    if first_line.partition("|B")[0].count("\t") > 1:  # a token line of CoNLL-U
+        return False
     return bool(
         _KELP_BLOCK.search(first_line[:10_000]) or re.match(r"[-+.\d]+ +\d+:[-+.\d]", first_line)
     )
@@ -182,12 +190,17 @@ def write_svm_light(path: PathLike, examples: Sequence[Example], targets: Iterab
             out.write(" ".join(filter(None, parts)) + "\n")
 
 
+def write_libsvm(path: PathLike, gram: np.ndarray, labels: Iterable[object]) -> None:
+    """Write LIBSVM's precomputed-kernel format, for `svm-train -t 4`. Its labels are numbers."""
+    values = "".join(f" {column}:%.7g" for column in range(1, gram.shape[1] + 1))
+    with write_text(path) as out:
+        for number, (label, row) in enumerate(zip(labels, gram, strict=True), 1):
+            out.write(f"{_number(str(label)):.17g} 0:{number}{values % tuple(row.tolist())}\n")
+
+
 def tree_view(examples: Sequence[Example], view: str | None) -> list[Tree]:
     """Return one tree of each example: the named one, or the only one."""
     names = [name for name, each in examples[0].items() if isinstance(each, Tree | None)]
     if view not in names and not (view is None and len(names) == 1):
         raise VerbkernError(f"choose the tree with --view: one of {', '.join(names) or '(none)'}")
-    trees = [example.get(view or names[0]) for example in examples]
-    if missing := [number for number, tree in enumerate(trees, 1) if not isinstance(tree, Tree)]:
-        raise VerbkernError(f"example {missing[0]} has no tree {view or names[0]}")
-    return [tree for tree in trees if isinstance(tree, Tree)]
+    return [as_tree(example.get(view or names[0])) for example in examples]

@@ -40,7 +40,7 @@ def read_trees(
                 return list(map(treebank_to_ct, trees)) if tree == "ct" else trees
             except VerbkernError as error:
                 raise file_error(path, None, error) from None
-        if "\t" not in first_line.partition("|B")[0].rstrip() and looks_like_examples(first_line):
+        if looks_like_examples(first_line):
             examples, _ = parse_examples(first_line, lines, path)
             try:
                 return tree_view(examples, view)

@@ -3,25 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any, Protocol, Self
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-
-class Indexed(Protocol):
-    """Examples that are prepared once and then compared many times, whole or in parts."""
-
-    def __len__(self) -> int: ...
-
-    def take(self, examples: np.ndarray, /) -> Self: ...
-
-    def diagonal(self) -> np.ndarray: ...
-
-    def gram(self, n_jobs: int | None = 1) -> np.ndarray: ...
-
-    def against(self, columns: Self, n_jobs: int | None = 1) -> np.ndarray: ...
+from verbkern.kernels.squares import Indexed, whole_matrix
 
 
 class Kernel(TransformerMixin, BaseEstimator):
@@ -46,9 +34,9 @@ class Kernel(TransformerMixin, BaseEstimator):
         It is float32, unless its values need the range of float64.
         """
         rows = self.index(X)
-        if Y is None or Y is X:
-            return rows.gram(self.n_jobs)
-        return rows.against(self.index_like(rows, Y), self.n_jobs)
+        return whole_matrix(
+            rows, None if Y is None or Y is X else self.index_like(rows, Y), self.n_jobs
+        )
 
     def diag(self, X: Iterable[Any]) -> np.ndarray:
         """Return K(x, x) for each example, of shape (len(X),)."""
@@ -61,7 +49,7 @@ class Kernel(TransformerMixin, BaseEstimator):
     def transform(self, X: Iterable[Any]) -> np.ndarray:
         """Return the matrix of shape (len(X), number of fitted examples)."""
         check_is_fitted(self)
-        return self.fitted_.against(self.index_like(self.fitted_, X), self.n_jobs).T
+        return whole_matrix(self.fitted_, self.index_like(self.fitted_, X), self.n_jobs).T
 
     def fit_transform(self, X: Iterable[Any], y: object = None) -> np.ndarray:
-        return self.fit(X).fitted_.gram(self.n_jobs)
+        return whole_matrix(self.fit(X).fitted_, None, self.n_jobs)

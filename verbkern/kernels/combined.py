@@ -10,7 +10,8 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from verbkern.errors import VerbkernError
-from verbkern.kernels.base import Indexed, Kernel
+from verbkern.kernels.base import Kernel
+from verbkern.kernels.squares import Indexed
 
 
 class Part(NamedTuple):

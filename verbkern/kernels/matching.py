@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Hashable
 
 import numpy as np
@@ -11,23 +12,39 @@ from verbkern.kernels.nodes import NOTHING, FlatTrees, Nodes
 from verbkern.kernels.recurrence import Rule
 from verbkern.lexical.vectors import WordVectors
 from verbkern.syntax import labels
+from verbkern.syntax.adapters import EMPTY_TREE
 from verbkern.syntax.forest import Forest
 
+_COMPOSITION = re.compile(r"COMP##[^<]*<(.*?::[^,]*),(.*)>", re.DOTALL)
 
-def match_key(label: str, vectors: WordVectors | None) -> tuple[Hashable, int]:
-    """Algorithm 1: return what a node must share with another to match, and its vector's row.
+
+def match_key(label: str, vectors: WordVectors | None) -> tuple[Hashable, list[int]]:
+    """Algorithm 1: return what a node must share with another to match, and its vectors' rows.
 
     Words with vectors match within a part of speech, by their cosine, and targets only match
-    targets. Every other node matches its own type and label.
+    targets. KeLP's `COMP##relation<head,modifier>` has the sum of its two words' vectors, and
+    matches within their two parts of speech. Every other node matches its own type and label.
     """
     label = labels.typed(label)
-    if vectors is not None and label.startswith(labels.LEXICAL):
+    if vectors is None:
+        return label, []
+    if label.startswith(labels.LEXICAL):
         marked = label.removeprefix(labels.LEXICAL)
         word = marked.removeprefix(labels.TARGET)
-        row = vectors.find(word)
-        if row is not None:
-            return (word != marked, labels.split_word(word)[1]), row
-    return label, NOTHING
+        if (row := vectors.find(word)) is not None:
+            return (word != marked, labels.split_word(word)[1]), [row]
+    pair = label.startswith("COMP##") and _COMPOSITION.fullmatch(label)
+    if pair and (rows := [row for row in map(vectors.find, pair.groups()) if row is not None]):
+        return tuple(labels.split_word(word)[1] for word in pair.groups()), rows
+    return label, []
+
+
+def _unit_sums(vectors: WordVectors, rows: list[list[int]]) -> np.ndarray:
+    units = vectors.unit_rows(np.array([each[0] for each in rows], np.int64))
+    if pairs := [place for place, each in enumerate(rows) if len(each) > 1]:
+        sums = units[pairs] + vectors.unit_rows(np.array([rows[place][1] for place in pairs]))
+        units[pairs] = sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-12)
+    return units
 
 
 class Matcher:
@@ -58,12 +75,14 @@ class Matcher:
         if self._rule.multiplies:
             group = self._production_groups(group, forest.arity, learn)
 
-        rows = np.array([row for _, row in keys], np.int64)
-        smoothed = rows != NOTHING
+        if EMPTY_TREE.label in forest.names:
+            group[forest.label == forest.names.index(EMPTY_TREE.label)] = NOTHING
+
+        smoothed = np.array([bool(rows) for _, rows in keys], bool)
         word = np.where(smoothed, smoothed.cumsum() - 1, NOTHING).astype(np.int32)
         vectors = np.empty((0, 0), np.float32)
         if self._vectors is not None:
-            vectors = self._vectors.unit_rows(rows[smoothed])
+            vectors = _unit_sums(self._vectors, [rows for _, rows in keys if rows])
         nodes = Nodes(forest.label, forest.arity, group, word[forest.label], forest.tree_start)
         return FlatTrees(nodes, vectors)
 

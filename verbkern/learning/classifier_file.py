@@ -36,7 +36,7 @@ def store(fitted: Fitted) -> Archive:
     used = [VERB, *(str(part.view) for part in views.parts())]
     parts = {
         "kernel": stored_parts.store_kernel(views.tree_kernel),
-        "examples": stored_parts.store_examples(support.examples, used),
+        "examples": stored_parts.store_examples(support.examples, used, [VERB]),
         "machines": stored_parts.store_machines(support.machines),
     }
     if fitted.prototypes:

@@ -1,15 +1,17 @@
-"""How well a verb classifier does, beside the most-frequent-class baseline."""
+"""How well a model does, beside the most-frequent-class baseline."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
 
+from verbkern.errors import VerbkernError
 from verbkern.formats.tables import percent
+from verbkern.learning.tree_models import TreeClassifier, TreeRegressor, as_numbers
 from verbkern.learning.verb_classifier import VerbClassifier, labelled
 from verbkern.markup import Displayable, Markup, join, table, tag
 from verbkern.syntax.sentence import Instance
@@ -107,3 +109,28 @@ def class_scores(gold: np.ndarray, predicted: np.ndarray) -> list[ClassScore]:
         )
         for name in sorted(truths | answers, key=lambda name: (-truths[name], name))
     ]
+
+
+def score_examples(
+    model: TreeClassifier | TreeRegressor, X: Sequence[Any], y: np.ndarray
+) -> dict[str, Any]:
+    """Score a general model. A classifier's baseline is the commonest label of `y` itself."""
+    if any(label is None for label in y):
+        raise VerbkernError(f"example {list(y).index(None) + 1} has no label")
+    if isinstance(model, TreeRegressor):
+        errors = model.predict(X) - (gold := as_numbers(y))
+        squared = float(np.mean(errors**2))
+        explained = 1 - squared / gold.var() if gold.var() else 0.0
+        return {
+            "instances": len(y),
+            "mean_squared_error": squared,
+            "mean_absolute_error": float(abs(errors).mean()),
+            "r2": float(explained),
+        }
+    predicted = model.predict(X).astype(str).astype(object)
+    return {
+        "instances": len(y),
+        "accuracy": float(np.mean(predicted == y)),
+        "baseline_accuracy": max(Counter(y).values()) / len(y),
+        "classes": class_scores(y, predicted),
+    }

@@ -7,11 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from verbkern.kernels.base import Indexed
+from verbkern.kernels.cluster import on_cluster
+from verbkern.kernels.squares import Indexed
 from verbkern.learning.inventory import Inventory
+from verbkern.learning.learners import Approximate, Exact
 from verbkern.learning.one_against_all import Problem, for_each_problem, pose_problems
 from verbkern.learning.splits import Split
-from verbkern.learning.svm import Machine, train_machine
+from verbkern.learning.svm import Machine, check_memory
 from verbkern.syntax.labels import NONE
 
 Margins = dict[str, float]
@@ -56,8 +58,10 @@ class Trainer:
         parts: Sequence[Split],
         none_rule: str,
         ambiguous_only: bool,
+        nystrom: int | None,
     ) -> None:
         self.verbs, self.labels, self._none_rule = verbs, labels, none_rule
+        self._nystrom = nystrom
         self.inventory = gather(verbs, labels)
         usable = np.array(
             [not ambiguous_only or self.inventory.is_ambiguous(verb) for verb in verbs]
@@ -98,23 +102,27 @@ class Trainer:
         """
 
         def solve_block(block: Problem) -> tuple[dict[int, list[list[float]]], Machine | None]:
-            gram, margins = examples.take(self.needed.searchsorted(block.examples)).gram(), {}
+            part, margins = examples.take(self.needed.searchsorted(block.examples)), {}
+            learner = (
+                Exact(part, balanced)
+                if len(part) <= exact_up_to
+                else Approximate(part, exact_up_to)
+            )
             for number, fold in enumerate(self._folds):
                 if (problem := fold.problems.get(block.name)) and block.name in fold.queries:
                     train, asked = map(
                         block.examples.searchsorted, (problem.examples, fold.queries[block.name])
                     )
-                    square = gram[train].take(train, axis=1).astype(float)
-                    machines = [train_machine(square, problem.positive, C, balanced) for C in costs]
-                    del square
-                    margins[number] = [
-                        m.margins(gram[train[m.support]])[asked].tolist() for m in machines
-                    ]
+                    machines = learner.train(train, problem.positive, costs)
+                    margins[number] = [learner.margins(each, asked).tolist() for each in machines]
             if not final:
                 return margins, None
-            machine = train_machine(gram, block.positive, costs[0], balanced)
+            (machine,) = learner.train(np.arange(len(part)), block.positive, costs[:1])
             return margins, machine._replace(support=block.examples[machine.support])
 
+        exact_up_to = len(self.verbs) if self._nystrom is None else self._nystrom
+        if self._nystrom is None and not on_cluster():
+            check_memory(max((len(block.examples) for block in self._blocks), default=0))
         solved = for_each_problem(solve_block, self._blocks, n_jobs)
         answers: list[list[Answered]] = [[] for _ in costs]
         for number, fold in enumerate(self._folds):

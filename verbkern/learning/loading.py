@@ -2,17 +2,37 @@
 
 from __future__ import annotations
 
+from typing import Any
+
+from verbkern.errors import file_error
 from verbkern.formats.files import PathLike
-from verbkern.learning.archive import read_archive, require
+from verbkern.learning.archive import read_archive
+from verbkern.learning.tree_models import TreeClassifier, TreeRegressor
 from verbkern.learning.verb_classifier import VerbClassifier
 
+_KINDS: dict[str, Any] = {
+    each.ARCHIVE_KIND: each for each in (VerbClassifier, TreeClassifier, TreeRegressor)
+}
 
-def load_model(path: PathLike, encoder: str | None = None) -> VerbClassifier:
+
+def load_model(path: PathLike, encoder: str | None = None) -> Any:
     """Read and validate a file that a model's `save`, or `verbkern fit`, wrote.
 
     `encoder` is the name or folder of the model's encoder, if it has moved.
     """
     with read_archive(path) as archive:
-        require(archive.header["kind"] == VerbClassifier.ARCHIVE_KIND, "unknown kind of model")
-        model = VerbClassifier.from_archive(archive)
-    return model.use_encoder(encoder) if encoder else model
+        kind = _KINDS.get(name := str(archive.header["kind"]))
+        model: Any = kind and kind.from_archive(archive)
+    if not kind:
+        raise file_error(
+            path, None, f"this verbkern knows no model of the kind {name!r}; upgrade it"
+        )
+    return model.use_encoder(encoder) if encoder and kind is VerbClassifier else model
+
+
+def load_verb_classifier(path: PathLike) -> VerbClassifier:
+    if not isinstance(model := load_model(path), VerbClassifier):
+        raise file_error(
+            path, None, f"this needs a verb classifier, but it is a {model.ARCHIVE_KIND}"
+        )
+    return model

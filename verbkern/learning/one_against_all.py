@@ -7,10 +7,11 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeVar
 
 import numpy as np
-from joblib import Parallel, delayed, effective_n_jobs
+from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
 
 from verbkern import progress
+from verbkern.kernels.cluster import on_cluster, spread
 from verbkern.learning.inventory import Inventory
 from verbkern.learning.svm import Machine
 from verbkern.syntax.labels import NONE
@@ -51,17 +52,20 @@ def pose_problems(
 def for_each_problem(
     solve: Callable[[Problem], Result], problems: Sequence[Problem], n_jobs: int | None
 ) -> dict[str, Result]:
-    """Solve the problems on threads. The engine and the SVM both release the GIL."""
+    """Solve the problems on a cluster, or on threads: the engine and the SVM release the GIL."""
     results: dict[str, Result] = {}
-    threads = Parallel(effective_n_jobs(n_jobs), require="sharedmem", return_as="generator")
     sizes = [len(problem.examples) ** 2 for problem in problems]
     with (
         progress.task("Training classes", sum(sizes)) as advance,
         progress.listening(None),
         threadpool_limits(1, "blas"),  # its own threads would fight these for the cores
     ):
-        solved = threads(map(delayed(solve), problems))
-        for problem, size, result in zip(problems, sizes, solved, strict=True):
-            results[problem.name] = result
-            advance(size)
+        if on_cluster():
+            solved = spread(solve, problems)
+        else:
+            threads = Parallel(n_jobs, backend="threading", return_as="generator")
+            solved = enumerate(threads(map(delayed(solve), problems)))
+        for place, result in solved:
+            results[problems[place].name] = result
+            advance(sizes[place])
     return results

@@ -14,6 +14,7 @@ from verbkern.learning.archive import Archive, require
 from verbkern.learning.svm import Machine
 from verbkern.lexical.contexts import WORD_WIDTH
 from verbkern.lexical.vectors import WordVectors
+from verbkern.syntax.adapters import as_tree
 from verbkern.syntax.forest import Forest, starts
 from verbkern.syntax.labels import is_lexical
 from verbkern.syntax.tree import Tree
@@ -56,21 +57,33 @@ def restore_trees(archive: Archive) -> list[Tree]:
     return forest.trees()
 
 
-def store_examples(examples: Sequence[Mapping[str, Any]], views: Sequence[str]) -> Archive:
-    """Store some views of the examples, each as a column of its own kind."""
+def store_examples(
+    examples: Sequence[Mapping[str, Any]], views: Sequence[str], names: Sequence[str] = ()
+) -> Archive:
+    """Store some views of the examples, each as a column of its own kind. `names` are texts."""
     parts = {}
     for view in views if examples else ():
-        column = [example[view] for example in examples]
-        if isinstance(column[0], str):
+        column: list[Any] = [example.get(view) for example in examples]
+        first = next((each for each in column if each is not None), None)
+        if isinstance(first, str) and view in names:
             kind, part = "names", Archive({"names": column}, {})
-        elif isinstance(column[0], np.ndarray):
-            kind, part = "vectors", Archive({}, {"vectors": np.array(column, np.float16)})
-        elif isinstance(column[0], ContextualTree):
+        elif isinstance(first, Mapping):
+            kind, part = "features", Archive({"features": [each or {} for each in column]}, {})
+        elif isinstance(first, np.ndarray) or type(first) is list:
+            vectors = np.array([np.zeros_like(first) if each is None else each for each in column])
+            kind, part = (
+                "vectors",
+                Archive(
+                    {},
+                    {"vectors": vectors if vectors.dtype == np.float16 else vectors.astype(float)},
+                ),
+            )
+        elif isinstance(first, ContextualTree):
             kind, part = "contextual trees", store_trees([each.tree for each in column])
             vectors = np.concatenate([each.vectors for each in column], dtype=np.float16)
             part = Archive(part.header, {**part.arrays, "vectors": vectors})
         else:
-            kind, part = "trees", store_trees(column)
+            kind, part = "trees", store_trees(list(map(as_tree, column)))
         parts[view] = Archive(part.header | {"kind": kind}, part.arrays)
     return Archive({}, {}).with_parts(parts)
 
@@ -80,7 +93,13 @@ def _restore_column(part: Archive) -> Sequence[Any]:
         return part.strings("names")
     if part.header["kind"] == "trees":
         return restore_trees(part)
-    vectors = part.array("vectors", np.float16, ndim=2)
+    if part.header["kind"] == "features":
+        return [
+            {name: float(value) for name, value in each.items()} for each in part.header["features"]
+        ]
+    vectors = part.array(
+        "vectors", np.float16 if part.arrays["vectors"].itemsize == 2 else float, 2
+    )
     if part.header["kind"] == "vectors":
         return list(vectors)
     trees = restore_trees(part)

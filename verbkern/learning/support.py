@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from verbkern.kernels.base import Indexed, Kernel
+from verbkern.kernels.base import Kernel
+from verbkern.kernels.squares import Indexed
 from verbkern.learning.svm import Machine
 
 # Bounds the Gram block of a prediction, in values.
@@ -74,6 +75,20 @@ class SupportSet:
                 values = np.concatenate(list(map(self.machines[name].margins, grams))).tolist()
             for position, value in zip(positions, values, strict=True):
                 margins[position][name] = value
+        return margins
+
+    def all_margins(self, examples: Sequence[Any], names: Sequence[str]) -> np.ndarray:
+        """Return margins of shape (examples, names), comparing with each support example once."""
+        weights = np.zeros((len(self.examples), len(names)))
+        for column, machine in enumerate(map(self.machines.__getitem__, names)):
+            weights[machine.support, column] = machine.weights
+        margins = np.tile([self.machines[name].bias for name in names], (len(examples), 1))
+        step = max(_BLOCK_VALUES // max(len(self.examples), 1), 1)
+        for first in range(0, len(examples) if self.examples else 0, step):
+            indexed = self.index(examples[first : first + step])
+            margins[first : first + step] += (
+                self._everything.against(indexed, self.kernel.n_jobs).T @ weights
+            )
         return margins
 
     def __getstate__(self) -> dict[str, Any]:

@@ -60,6 +60,7 @@ class VerbClassifier(ClassifierMixin, BaseEstimator):
     balanced : weigh each class's positive examples by its ratio of negatives to positives.
     none_rule : "class" trains `none` like any class; "margin" is the paper's rule, which answers
         `none` when all margins are negative.
+    nystrom : a class with more examples than this is trained from that many landmarks.
     seed : picks the held-out sentences that calibrate the probabilities.
     """
 
@@ -82,6 +83,7 @@ class VerbClassifier(ClassifierMixin, BaseEstimator):
         depth: int = 2,
         ancestors: int = 1,
         lean: bool | None = None,
+        nystrom: int | None = None,
         seed: int = 0,
     ) -> None:
         self.kernel = kernel
@@ -98,6 +100,7 @@ class VerbClassifier(ClassifierMixin, BaseEstimator):
         self.depth = depth
         self.ancestors = ancestors
         self.lean = lean
+        self.nystrom = nystrom
         self.seed = seed
 
     def fit(self, X: Iterable[Any], y: Iterable[str | None]) -> Self:
@@ -105,7 +108,8 @@ class VerbClassifier(ClassifierMixin, BaseEstimator):
         instances, labels = labelled(X, y)
         parts: list[Split] = []
         with suppress(VerbkernError):  # a few sentences cannot spare any
-            parts = splits(instances, seed=self.seed)
+            # Models that lack only a tenth of the data are nearly as sure as the final one.
+            parts = splits(instances, 10, self.seed)[:3]
         trainer, views, examples = self.prepare(instances, labels, parts)
         kernel = views.tree_kernel
 
@@ -154,7 +158,9 @@ class VerbClassifier(ClassifierMixin, BaseEstimator):
         gather = partial(Inventory.gather, lexicon=lexicon, always_none=self.none_rule == "margin")
         # Verbs with one class triple the work, and add under 0.05 points to the enriched model.
         ambiguous_only = bool(self.encoder) or self._is_enriched(kernel)
-        trainer = Trainer(verbs, labels, gather, parts, self.none_rule, ambiguous_only)
+        trainer = Trainer(
+            verbs, labels, gather, parts, self.none_rule, ambiguous_only, self.nystrom
+        )
         needed = [instances[number] for number in trainer.needed]
         views = Views(kernel, self._representation(kernel), self._is_enriched(kernel))
         if self.encoder and needed:

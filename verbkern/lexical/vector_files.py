@@ -19,6 +19,7 @@ from verbkern.resources.parser import load_spacy
 
 _HEADER = re.compile(r"\s*(\d{1,12})\s+(\d{1,12})\s*")
 _WORD = re.compile(r"[ \t]*([^ \t]+)[ \t]*")
+_WORD_SPACE = re.compile(r"([^\t]+)\t[^\t]*\t[^\t]*\t([^\t]*,.*)", re.DOTALL)
 _CONTROL_BYTES = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 _SPACY_NAME = re.compile(r"[a-z]{2,3}(_[a-z0-9]+){3,}")  # such as en_core_web_lg
 _FASTTEXT_MODEL = b"\xba\x16\x4f\x2f"
@@ -26,7 +27,7 @@ _BATCH_LINES = 2_000
 
 
 def load_vectors(source: Any) -> WordVectors:
-    """Read a word2vec (text or binary), GloVe or fastText `.vec` file, or a spaCy model's vectors.
+    """Read word2vec text or binary, GloVe, fastText's `.vec`, a KeLP word space or a spaCy model.
 
     A spaCy model is given as the loaded pipeline, its folder or its installed name.
     """
@@ -54,10 +55,12 @@ def _load_file(path: PathLike) -> WordVectors:
         raise file_error(path, None, error) from None
 
 
-def save_vectors(vectors: WordVectors, path: PathLike) -> None:
-    """Write word2vec text."""
+def save_vectors(vectors: WordVectors, path: PathLike, word_space: bool = False) -> None:
+    """Write word2vec text, or a KeLP word space."""
     count, dimensions = len(vectors), vectors.matrix.shape[1]
     numbers = " %.6g" * dimensions + "\n"
+    if word_space:
+        numbers = "\t1.0\t0\t" + ",".join(["%.6g"] * dimensions) + "\n"
     with write_text(path) as out:
         out.write(f"{count} {dimensions}\n")
         for word, row in zip(vectors.words, vectors.rows, strict=True):
@@ -95,6 +98,14 @@ def _read_text(path: PathLike, file: IO[str]) -> tuple[list[str], np.ndarray]:
         )
         if (first := next(lines, None)) is None:
             raise file_error(path, None, "the file is empty")
+        opening = [first, *islice(lines, 1)]
+        lines = chain(opening[1:], lines)
+        if _WORD_SPACE.match(opening[-1][1]):  # KeLP skips a line with no tab, such as its header
+            rows = (
+                (n, line) for n, line in chain([first], lines) if "\t" in line or n != opening[0][0]
+            )
+            lines = ((n, _plain_line(line)) for n, line in rows)
+            first = next(lines)
         if header := _HEADER.fullmatch(first[1]):
             dimensions = int(header[2])
         else:
@@ -110,6 +121,12 @@ def _read_text(path: PathLike, file: IO[str]) -> tuple[list[str], np.ndarray]:
         cause = f"the header announces {header[1]} vectors, but the file has {len(words)}"
         raise file_error(path, first[0], cause)
     return words, np.frombuffer(numbers, np.float32).reshape(-1, dimensions)
+
+
+def _plain_line(line: str) -> str:
+    """Turn a line of a KeLP word space into one of GloVe."""
+    found = _WORD_SPACE.match(line)
+    return f"{found[1]} {found[2].replace(',', ' ')}" if found else line
 
 
 def _parse_batch(

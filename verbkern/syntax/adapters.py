@@ -10,13 +10,18 @@ from verbkern.syntax.sentence import NO_HEAD, Instance, Sentence
 from verbkern.syntax.tags import EMPTY
 from verbkern.syntax.tree import Tree
 
+# Stands for an example that lacks a tree. It matches nothing, not even itself.
+EMPTY_TREE = Tree("EMPTY##tree")
+
 
 def _is_from(item: object, library: str, *names: str) -> bool:
     return any(c.__module__.startswith(library) and c.__name__ in names for c in type(item).__mro__)
 
 
 def as_tree(item: Any) -> Tree:
-    """Accept a `Tree`, a bracketed string or an NLTK tree."""
+    """Accept a `Tree`, a bracketed string, an NLTK tree, or None for no tree."""
+    if item is None:
+        return EMPTY_TREE
     if isinstance(item, Tree):
         return item
     if isinstance(item, str):

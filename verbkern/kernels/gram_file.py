@@ -1,0 +1,178 @@
+"""Gram matrices of any size, written square by square to a `.npy` file to memory-map."""
+
+from __future__ import annotations
+
+import hashlib
+import io
+import json
+import math
+import os
+import shutil
+import time
+from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+
+from verbkern.errors import VerbkernError, file_error
+from verbkern.formats.files import PathLike, write_bytes, write_text
+from verbkern.kernels.cluster import on_cluster
+from verbkern.kernels.squares import SIDE, Corner, Squares, whole_matrix
+from verbkern.kernels.tree_kernel import TreeKernel
+from verbkern.syntax.tree import Tree
+
+_LEAST_MEMORY = 2**20
+# Two squares at once, with a mirror image and the engine's own memory, for each value of one.
+_BYTES_FOR_EACH_VALUE = 32
+_SECONDS_BETWEEN_RECORDS = 2.0
+_BAND = 64
+
+
+def write_gram(
+    kernel: TreeKernel,
+    X: Sequence[Tree],
+    Y: Sequence[Tree] | None,
+    path: PathLike,
+    memory: float = 2**30,
+) -> None:
+    """Write `kernel(X, Y)` to `path`, using about `memory` bytes beyond the trees themselves.
+
+    A large matrix grows in `path.unfinished`, which has no `.npy` header until it is whole. A
+    second call with the same trees and settings goes on from where the first one stopped.
+    """
+    if not memory >= _LEAST_MEMORY:
+        raise VerbkernError("the memory must be at least 1M")
+    rows = kernel.index(X)
+    columns = None if Y is None else kernel.index_like(rows, Y)
+    squares = Squares(
+        rows, columns, min(math.isqrt(int(min(memory, 2**40)) // _BYTES_FOR_EACH_VALUE), SIDE)
+    )
+    if 8 * math.prod(squares.shape) <= memory and not on_cluster():
+        matrix = whole_matrix(rows, columns, kernel.n_jobs)
+        with write_bytes(path) as file:
+            np.save(file, matrix)
+        return
+    if Path(path).suffix == ".gz" or (Path(path).exists() and not Path(path).is_file()):
+        raise file_error(path, None, "a matrix this large needs a plain file; or raise --memory")
+    largest = max(each.diagonal().max(initial=0) for each in (rows, columns or rows))
+    dtype = np.dtype("<f4" if largest < 1e30 else "<f8")
+    _Unfinished(Path(path), squares, dtype, _fingerprint(kernel, X, Y)).finish(kernel.n_jobs)
+
+
+def _fingerprint(kernel: TreeKernel, *sides: Sequence[Tree] | None) -> str:
+    digest = hashlib.sha256(repr((kernel.rule(), kernel.kind, kernel.normalize)).encode())
+    for trees in sides:
+        digest.update(b"|")
+        if trees is not None:
+            names, *arrays = kernel.forest(trees)
+            digest.update(json.dumps(names).encode())
+            if kernel.kind == "sptk":
+                arrays.extend(
+                    kernel.index_forest(
+                        kernel.forest([Tree(n) for n in names]), normalize=False
+                    ).side.flat[1:]
+                )
+            for array in arrays:
+                digest.update(np.ascontiguousarray(array).data)
+    return digest.hexdigest()
+
+
+class _Unfinished:
+    """The growing file, and a record of its inputs and of the squares that are on disk."""
+
+    def __init__(self, path: Path, squares: Squares, dtype: np.dtype, inputs: str) -> None:
+        self.final, self.squares, self.dtype, self.inputs = path.resolve(), squares, dtype, inputs
+        self.file = self.final.with_name(self.final.name + ".unfinished")
+        self.record = self.final.with_name(self.final.name + ".progress")
+        header = io.BytesIO()
+        np.lib.format.write_array_header_1_0(
+            header, {"descr": dtype.str, "fortran_order": False, "shape": squares.shape}
+        )
+        self.header = header.getvalue()
+        self.size = len(self.header) + math.prod(squares.shape) * dtype.itemsize
+        self.done: list[Corner] = []
+        self._recorded = time.monotonic()
+
+    def finish(self, n_jobs: int | None) -> None:
+        self.file.touch()
+        with self.file.open("r+b", buffering=0) as file, ThreadPoolExecutor(1) as writer:
+            self._lock(file)
+            self._resume_or_start(file)
+            done, writing = set(self.done), Future[None]()
+            writing.set_result(None)
+            for corner, values in self.squares.compute(
+                [c for c in self.squares.corners() if c not in done], n_jobs
+            ):
+                writing.result()
+                writing = writer.submit(self._write, file, corner, values)
+            writing.result()
+            self._note_progress(file)
+            file.seek(0)
+            file.write(self.header)
+            os.fsync(file.fileno())
+        self.file.replace(self.final)
+        self.record.unlink()
+
+    def _lock(self, file: IO[bytes]) -> None:
+        if hasattr(os, "lockf"):
+            try:
+                os.lockf(file.fileno(), os.F_TLOCK, 0)
+            except (BlockingIOError, PermissionError):
+                raise file_error(self.final, None, "another run is writing it") from None
+
+    def _resume_or_start(self, file: IO[bytes]) -> None:
+        if self.record.exists() and self.file.stat().st_size == self.size:
+            try:
+                record: dict[str, Any] = json.loads(self.record.read_text())
+                same = record["inputs"] == self.inputs
+                side, self.done = int(record["side"]), [(top, left) for top, left in record["done"]]
+            except (KeyError, TypeError, ValueError):
+                same = False
+            if not same:
+                cause = "it was started with other trees or settings; delete it, or write elsewhere"
+                raise file_error(self.file, None, cause)
+            self.squares = self.squares._replace(side=side)
+            return
+        if self.record.exists() and self.file.stat().st_size:
+            raise file_error(
+                self.file, None, "it was started with other trees; delete it, or write elsewhere"
+            )
+        self.record.unlink(missing_ok=True)
+        file.truncate(0)
+        if self.size > (free := shutil.disk_usage(self.final.parent).free):
+            self.file.unlink()
+            raise file_error(
+                self.final,
+                None,
+                f"it needs {self.size / 1e9:.1f} GB, but the disk has {free / 1e9:.1f} GB free",
+            )
+        file.truncate(self.size)
+        self._note_progress(file)
+
+    def _write(self, file: IO[bytes], corner: Corner, square: np.ndarray) -> None:
+        """Write rows at their offsets. Pages written through a mapping would count as memory."""
+        if (
+            square.dtype.itemsize > self.dtype.itemsize
+            and abs(square).max() > np.finfo(self.dtype).max
+        ):
+            raise VerbkernError("the kernel's values overflow; lower lambda or mu, or normalise")
+        width = self.squares.shape[1]
+        for (top, left), values in self.squares.places(corner, square):
+            for first in range(0, len(values), _BAND):  # a band turns within the cache
+                band = np.ascontiguousarray(np.copy(values[first : first + _BAND], "K"), self.dtype)
+                for number, row in enumerate(band, top + first):
+                    file.seek(len(self.header) + (number * width + left) * self.dtype.itemsize)
+                    data = row.data.cast("B")
+                    while data:
+                        data = data[file.write(data) :]
+        self.done.append(corner)
+        if time.monotonic() - self._recorded > _SECONDS_BETWEEN_RECORDS:
+            self._note_progress(file)
+
+    def _note_progress(self, file: IO[bytes]) -> None:
+        os.fsync(file.fileno())  # the record must never be ahead of the disk
+        with write_text(self.record) as out:
+            json.dump({"inputs": self.inputs, "side": self.squares.side, "done": self.done}, out)
+        self._recorded = time.monotonic()

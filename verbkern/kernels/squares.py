@@ -1,0 +1,96 @@
+"""A Gram matrix as large squares that can be computed anywhere, in any order."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple, Protocol, Self
+
+import numpy as np
+
+from verbkern import progress
+from verbkern.kernels.cluster import on_cluster, spread
+
+SIDE = 5_000  # trees; the engine is at its fastest from about here
+_SIDE_ON_CLUSTER = 2_500
+
+
+class Indexed(Protocol):
+    """Examples that are prepared once and then compared many times, whole or in parts."""
+
+    def __len__(self) -> int: ...
+
+    def take(self, examples: np.ndarray, /) -> Self: ...
+
+    def diagonal(self) -> np.ndarray: ...
+
+    def gram(self, n_jobs: int | None = 1) -> np.ndarray: ...
+
+    def against(self, columns: Self, n_jobs: int | None = 1) -> np.ndarray: ...
+
+
+Corner = tuple[int, int]
+
+
+class Squares(NamedTuple):
+    """With no `columns` the matrix is symmetric, and only its lower squares are computed."""
+
+    rows: Indexed
+    columns: Indexed | None
+    side: int
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.rows), len(self.rows if self.columns is None else self.columns)
+
+    def corners(self) -> list[Corner]:
+        tops, lefts = (range(0, size, self.side) for size in self.shape)
+        return [
+            (top, left) for top in tops for left in lefts if self.columns is not None or left <= top
+        ]
+
+    def _part(self, examples: Indexed, first: int) -> Indexed:
+        return examples.take(np.arange(first, min(first + self.side, len(examples))))
+
+    def compute(
+        self, corners: Sequence[Corner], n_jobs: int | None
+    ) -> Iterator[tuple[Corner, np.ndarray]]:
+        """Yield the squares at some corners, from the cluster if one is in use."""
+
+        def square(rows: Indexed, corner: Corner, threads: int | None) -> np.ndarray:
+            if self.columns is None and corner[0] == corner[1]:
+                return rows.gram(threads)
+            others = self.rows if self.columns is None else self.columns
+            return rows.against(self._part(others, corner[1]), threads)
+
+        with progress.task("Comparing", len(corners)) as advance:
+            if on_cluster():
+                found = spread(lambda at: square(self._part(self.rows, at[0]), at, 1), corners)
+            else:
+                band = lru_cache(1)(lambda top: self._part(self.rows, top))
+                found = enumerate(square(band(at[0]), at, n_jobs) for at in corners)
+            for _ in corners:
+                with progress.listening(None):
+                    place, values = next(found)
+                yield corners[place], values
+                advance(1)
+            next(found, None)
+
+    def places(self, corner: Corner, values: np.ndarray) -> Iterator[tuple[Corner, np.ndarray]]:
+        """Yield a square, and its mirror image if it has one."""
+        yield corner, values
+        if self.columns is None and corner[0] != corner[1]:
+            yield corner[::-1], values.T
+
+
+def whole_matrix(rows: Indexed, columns: Indexed | None, n_jobs: int | None) -> np.ndarray:
+    """Return the Gram matrix, from this machine's threads or from the cluster in use."""
+    if not on_cluster():
+        return rows.gram(n_jobs) if columns is None else rows.against(columns, n_jobs)
+    squares = Squares(rows, columns, _SIDE_ON_CLUSTER)
+    matrix: np.ndarray = np.empty(squares.shape, np.float32)
+    for corner, square in squares.compute(squares.corners(), n_jobs):
+        matrix = matrix.astype(np.result_type(matrix, square), copy=False)
+        for (top, left), values in squares.places(corner, square):
+            matrix[top : top + values.shape[0], left : left + values.shape[1]] = values
+    return matrix
