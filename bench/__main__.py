@@ -11,7 +11,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 import verbkern as vk
-from bench import kernels, models, peers
+from bench import kernels, models, peers, scale
 from bench.inputs import Inputs
 
 SECTIONS = {
@@ -20,6 +20,7 @@ SECTIONS = {
     "models": models.run,
     "reading": models.run_reading,
     "start": models.run_start,
+    "scale": scale.run,
 }
 
 
@@ -43,4 +44,5 @@ def main() -> None:
             SECTIONS[name](inputs)
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -55,7 +55,10 @@ def command(*arguments: object, env: dict[str, str] | None = None) -> Measure:
 def report(case: str, measure: Measure, rate: str = "") -> None:
     seconds = measure.seconds
     duration = f"{seconds:.2f} s" if seconds >= 1 else f"{1000 * seconds:.3g} ms"
-    print(f"| {case:<58} | {duration:>9} | {measure.megabytes:6.0f} | {rate:<44} |", flush=True)
+    print(
+        f"| {case:<58} | {duration:>9} | {max(measure.megabytes, 0):6.0f} | {rate:<44} |",
+        flush=True,
+    )
 
 
 def heading(title: str) -> None:

@@ -43,13 +43,26 @@ def run(inputs: Inputs) -> None:
     model, (instances, _) = vk.load_model(file), vk.read_instances(test, "Frame")
     report("model.fit, FrameNet", call(partial(vk.load_model(file).fit, *inputs.framenet)))
 
+    machines = model.fitted_.support.machines
+    largest = sorted(machines, key=lambda name: -len(machines[name].support))[:10]
+    slowest = max(call(partial(model.fragments, name), 0) for name in largest)
+    report(
+        "model.fragments, slowest of the 10 largest classes",
+        slowest,
+        f"{slowest.seconds / fitting.seconds:.0%} of fit",
+    )
+    ambiguous = [each for each in instances if model.inventory_.is_ambiguous(each.lemma)][:100]
+    explaining = statistics.median(
+        call(partial(model.explain, each), 0, 1).seconds for each in ambiguous[:21]
+    )
+    report("model.explain (median)", Measure(explaining, 0))
+
     nlp, texts = load_spacy(DEFAULT_PARSER), [each.sentence.text() for each in instances[:3000]]
     parsing = call(lambda: list(nlp.pipe(texts))).seconds / len(texts)
     model.kernel_.n_jobs = 1
     bulk = call(partial(model.predict, instances))
     rate = f"{parsing * len(instances) / bulk.seconds:.0f} x spaCy's parsing"
     report(f"model.predict, {len(instances):,} verbs, one core", bulk, rate)
-    ambiguous = [each for each in instances if model.inventory_.is_ambiguous(each.lemma)][:100]
     ours = statistics.median(
         call(partial(model.predict, [each]), 0, 1).seconds for each in ambiguous
     )

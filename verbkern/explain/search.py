@@ -131,14 +131,9 @@ class Search:
         weight, reach = self._weight[root], (siblings.value * siblings.headroom)[rows]
         if query.by_frequency:
             bounds = np.add.reduceat(1.0 * (weight > 0), first)
-        else:  # through a negative cosine, a tree of negative weight can add to the score
-            may_flip = len(space.vectors) and space.rule.threshold < 0
-            bounds = np.add.reduceat(reach * np.maximum(weight, 0), first)
-            if may_flip:
-                smoothed = (space.word[siblings.nodes[rows[first]]] != NOTHING).any(axis=1)
-                inner = space.shape.stop[root] > root + 1
-                flips = np.add.reduceat(reach * np.maximum(-weight, 0), first)
-                bounds += flips * (smoothed | np.logical_or.reduceat(inner, first))
+        else:
+            mass = np.maximum(weight, -space.most_negative * weight)
+            bounds = np.add.reduceat(reach * mass, first)
         own = np.add.reduceat(self._eligible[root] * reach, first)
         bounds *= own if query.times_value else own > 0
         stops = np.append(first[1:], len(rows))
@@ -177,7 +172,7 @@ class Search:
             weights = self._smoothed(choices, exact, wanted)
         else:
             factor = own[wanted] if query.times_value else 1
-            if (abs(exact).sum() * np.max(factor)) <= self._bar:
+            if np.maximum(exact, -space.most_negative * exact).sum() * np.max(factor) <= self._bar:
                 return
             weights = self._smoothed(choices, exact, wanted)
             scores = weights * factor
@@ -205,6 +200,8 @@ class Search:
                     np.unique(each, return_inverse=True) for each in (column[part], column)
                 )
                 cosines = vectors[ours] @ vectors[theirs].T
-                similarity *= np.where(cosines < threshold, 0, cosines)[:, place][row]
+                if threshold > -1:
+                    cosines[cosines < threshold] = 0
+                similarity *= cosines.take(place, axis=1).take(row, axis=0)
             weights.append(similarity @ exact.astype(np.float32))
         return np.concatenate(weights)

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -98,6 +99,18 @@ class FragmentSpace:
             position = np.arange(len(shape.child)) - shape.child_start[:-1].repeat(nodes.arity)
             keys = self.group[shape.child] * (nodes.arity.max(initial=0) + 1) + position
             self.child_key[shape.child] = np.where(is_leaf[shape.child], NOTHING, keys)
+
+    @cached_property
+    def most_negative(self) -> float:
+        """The size of the most negative σ, by which a tree can count against its own sign."""
+        lowest, smoothed = 0.0, self.word != NOTHING
+        for group in np.unique(self.group[smoothed]):
+            vectors = self.vectors[np.unique(self.word[smoothed & (self.group == group)])]
+            for first in range(0, len(vectors), 1000):
+                lowest = min(
+                    lowest, float((vectors[first : first + 1000] @ vectors[first:].T).min())
+                )
+        return -min(max(lowest, self.rule.threshold), 0)
 
     def covered(self, nodes: Sequence[int]) -> list[int]:
         """Return, in preorder, all the nodes that an occurrence of a fragment takes in."""

@@ -23,7 +23,7 @@ from verbkern.kernels.combined import Part
 from verbkern.kernels.tree_kernel import TreeKernel
 from verbkern.learning.fitted import Fitted, verbs_of
 from verbkern.learning.inventory import Basis
-from verbkern.learning.views import ARGUMENTS, CONTEXTUAL, OTHER_VERB, TREE, VERB, WINDOW
+from verbkern.learning.views import ARGUMENTS, CONTEXTUAL, TREE, VERB, WINDOW
 from verbkern.syntax import labels
 from verbkern.syntax.sentence import NO_HEAD, Instance
 from verbkern.syntax.sequences import kept_words
@@ -61,7 +61,7 @@ def _function(
     used = np.flatnonzero(total).tolist()
     examples = [fitted.support.examples[number] for number in used]
     own = np.array([verb in (None, each[VERB]) for each in examples], bool)
-    weights = total[used] * part.weight * np.where(own | (not fitted.views.enriched), 1, OTHER_VERB)
+    weights = total[used] * part.weight * np.where(own, 1, fitted.views.other_verb)
     assert isinstance(part.kernel, TreeKernel) and part.view
     trees = [each[part.view] for each in examples]
     return Weighted(part.kernel, trees, weights, [fitted.sentences[number] for number in used]), own

@@ -36,7 +36,6 @@ TREE, ARGUMENTS, WINDOW, CONTEXTUAL, TARGET, VERB = (
 )
 TOPIC = "topic"
 _TOPIC_SHARE = 0.1
-OTHER_VERB = 0.5  # what an example of another verb counts for
 # In these two trees the words are leaves, and matter more than the structure.
 _ARGUMENT_LEAF_WEIGHT, _WINDOW_LEAF_WEIGHT = 3.0, 8.0
 
@@ -131,6 +130,11 @@ class Views:
                 example[TOPIC] = topic
         return examples
 
+    @property
+    def other_verb(self) -> float:
+        """What an example of another verb counts for. An encoder tells verbs apart by itself."""
+        return (0.8 if self.encoding else 0.5) if self.enriched else 1.0
+
     def argument_kernel(self) -> TreeKernel:
         return clone(self.tree_kernel).set_params(leaf_weight=_ARGUMENT_LEAF_WEIGHT)
 
@@ -157,5 +161,5 @@ class Views:
         if not self.enriched:
             return total
         return KernelProduct(
-            [(None, total), (VERB, EqualityKernel(OTHER_VERB))], n_jobs=total.n_jobs
+            [(None, total), (VERB, EqualityKernel(self.other_verb))], n_jobs=total.n_jobs
         )
