@@ -18,7 +18,7 @@ STYLE = """
 .vk mark { color: inherit; background: #f5a62366; border-radius: 3px; padding: 0 2px; }
 .vk .bar { display: inline-block; height: .8em; background: #3b82f6; margin-right: .4em; }
 .vk .bar.other { background: #e8833a; }
-.vk .beside { display: flex; flex-wrap: wrap; gap: 0 2em; }
+.vk .beside { display: flex; flex-wrap: wrap; align-items: start; gap: 0 2em; }
 .vk .scroll { overflow-x: auto; }
 .vk summary { cursor: pointer; }
 """

@@ -175,7 +175,9 @@ def heaviest_fragments(
     return side(1), side(-1)
 
 
-def fired_fragments(source: Weighted, tree: Tree, sentence: str, count: int) -> list[Fragment]:
+def fired_fragments(
+    source: Weighted, tree: Tree, sentence: str, count: int, min_nodes: int = 1
+) -> list[Fragment]:
     """Return a tree's fragments that move its margin most, with that amount as their weight."""
     source = Weighted(
         source.kernel,
@@ -187,7 +189,9 @@ def fired_fragments(source: Weighted, tree: Tree, sentence: str, count: int) -> 
     eligible = np.arange(len(source.trees)) == len(source.trees) - 1
     for sign in (1, -1):
         weights = sign * source.weights
-        for each in Search(space, Query(weights, eligible, count, times_value=True)).run():
+        for each in Search(
+            space, Query(weights, eligible, count, times_value=True, min_nodes=min_nodes)
+        ).run():
             amount = sign * each.score * float(space.tree_scale[-1])
             fired.append(describe(space, source, each, np.where(eligible, np.inf, weights), amount))
     return sorted(fired, key=lambda each: -each.weight)

@@ -128,7 +128,7 @@ def explain(fitted: Fitted, instance: Instance, name: str | None) -> Explanation
                 else:
                     contributions[token] += value
             if part.view in (TREE, ARGUMENTS) and not source.kernel.printed_form:
-                fired += fired_fragments(source, tree, str(instance), _FIRED)
+                fired += fired_fragments(source, tree, str(instance), _FIRED, min_nodes=2)
         (gram,) = fitted.support.grams(name, fitted.support.index([example]), [0], keep=True)
         neighbours = [
             Neighbour(
