@@ -6,6 +6,8 @@ import os
 import statistics
 from functools import partial
 
+from threadpoolctl import threadpool_limits
+
 import verbkern as vk
 from bench.inputs import Inputs
 from bench.measure import Measure, call, command, heading, python, report
@@ -57,12 +59,20 @@ def run(inputs: Inputs) -> None:
     )
     report("model.explain (median)", Measure(explaining, 0))
 
+    with threadpool_limits(1):
+        _beside_spacy(vk.load_model(file, n_jobs=1), instances, ambiguous)
+
+
+def _beside_spacy(
+    model: vk.VerbClassifier, instances: list[vk.Instance], ambiguous: list[vk.Instance]
+) -> None:
     nlp, texts = load_spacy(DEFAULT_PARSER), [each.sentence.text() for each in instances[:3000]]
     parsing = call(lambda: list(nlp.pipe(texts))).seconds / len(texts)
-    model.kernel_.n_jobs = 1
     bulk = call(partial(model.predict, instances))
     rate = f"{parsing * len(instances) / bulk.seconds:.0f} x spaCy's parsing"
     report(f"model.predict, {len(instances):,} verbs, one core", bulk, rate)
+    for each in ambiguous:  # plans each class's support once
+        model.predict([each])
     ours = statistics.median(
         call(partial(model.predict, [each]), 0, 1).seconds for each in ambiguous
     )

@@ -3,6 +3,7 @@ import json
 import pickle
 import random
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -69,6 +70,15 @@ def rewritten(model_file, path, member, change):
 def test_inconsistent_contents_are_refused(model_file, tmp_path, member, change):
     with pytest.raises(vk.VerbkernError, match="damaged"):
         vk.load_model(rewritten(model_file, tmp_path / "bad.vk", member, change))
+
+
+def test_files_of_format_1_still_open(held_out):
+    stored = Path(__file__).with_name("stored")
+    uses = [instance for instance in held_out[0] if instance.lemma == "order"]
+    margins = [each.margins["58.3"] for each in vk.load_model(stored / "model-1.vk").classify(uses)]
+    assert margins == pytest.approx(json.loads((stored / "model-1.json").read_text()), abs=1e-4)
+    links = vk.LinkTable(stored / "mapping-1.tsv")
+    assert (links.verb_class("Request", "order"), links.frame("13.5.1")) == ("58.3", "Getting")
 
 
 def test_a_newer_format_is_refused_by_name(model_file, tmp_path):

@@ -12,6 +12,7 @@ from verbkern.cli.options import (
     ClassifierOptions,
     EncoderPlace,
     Html,
+    Jobs,
     Json,
     ModelFile,
     ModelLabel,
@@ -120,14 +121,15 @@ def predict(
         float, Option(min=0, max=1, help="Write _ for an answer less sure than this.")
     ] = 0,
     encoder: EncoderPlace = None,
+    jobs: Jobs = -1,
 ) -> None:
     """Label the marked targets or, if the input marks none, every verb."""
     check_output(output, model, source, mapping)
     links = vk.LinkTable(mapping) if mapping else None
-    if not isinstance(classifier := vk.load_model(model, encoder), vk.VerbClassifier):
+    if not isinstance(classifier := vk.load_model(model, encoder, jobs), vk.VerbClassifier):
         general.predict(classifier, source, output)
         return
-    sentences = list(vk.Parser(parser).read(source))
+    sentences = list(vk.Parser(parser, jobs).read(source))
     emit(vk.annotate(classifier, sentences, label, links, min_confidence), output)
 
 
@@ -139,12 +141,13 @@ def evaluate(
         bool, Option("--errors", help="Analyse the errors instead of each class.")
     ] = False,
     encoder: EncoderPlace = None,
+    jobs: Jobs = -1,
     html: Html = None,
     as_json: Json = False,
 ) -> None:
     """Score a model beside the most-frequent-class baseline, overall and for each class."""
     check_output(html, model, test)
-    classifier = vk.load_model(model, encoder)
+    classifier = vk.load_model(model, encoder, jobs)
     if not isinstance(classifier, vk.VerbClassifier):
         general.evaluate(classifier, test, as_json)
         return

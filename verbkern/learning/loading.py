@@ -6,6 +6,7 @@ from typing import Any
 
 from verbkern.errors import file_error
 from verbkern.formats.files import PathLike
+from verbkern.kernels.tree_kernel import TreeKernel
 from verbkern.learning.archive import read_archive
 from verbkern.learning.tree_models import TreeClassifier, TreeRegressor
 from verbkern.learning.verb_classifier import VerbClassifier
@@ -15,14 +16,16 @@ _KINDS: dict[str, Any] = {
 }
 
 
-def load_model(path: PathLike, encoder: str | None = None) -> Any:
+def load_model(path: PathLike, encoder: str | None = None, n_jobs: int = -1) -> Any:
     """Read and validate a file that a model's `save`, or `verbkern fit`, wrote.
 
-    `encoder` is the name or folder of the model's encoder, if it has moved.
+    `encoder` is the name or folder of the model's encoder, if it has moved. `n_jobs` is the
+    number of threads to predict with.
     """
+    TreeKernel(n_jobs=n_jobs).rule()  # a bad number is not the file's fault
     with read_archive(path) as archive:
         kind = _KINDS.get(name := str(archive.header["kind"]))
-        model: Any = kind and kind.from_archive(archive)
+        model: Any = kind and kind.from_archive(archive, n_jobs)
     if not kind:
         raise file_error(
             path, None, f"this verbkern knows no model of the kind {name!r}; upgrade it"

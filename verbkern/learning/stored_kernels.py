@@ -44,14 +44,14 @@ def store_any_kernel(kernel: Kernel) -> Archive:
     return Archive({"shape": described(kernel)}, {}).with_parts(trees)
 
 
-def restore_any_kernel(archive: Archive) -> Kernel:
+def restore_any_kernel(archive: Archive, n_jobs: int) -> Kernel:
     def built(shape: dict[str, Any]) -> Kernel:
         if shape["type"] == "tree":
-            return restore_kernel(archive.part(shape["part"]))
+            return restore_kernel(archive.part(shape["part"]), n_jobs)
         if shape["type"] == "vector":
             (kernel := VectorKernel(**shape["settings"])).check()
             return kernel
         parts = [(view, built(inner), weight) for view, inner, weight in shape["parts"]]
-        return {"sum": KernelSum, "product": KernelProduct}[shape["type"]](parts)
+        return {"sum": KernelSum, "product": KernelProduct}[shape["type"]](parts, n_jobs=n_jobs)
 
     return built(archive.header["shape"])

@@ -29,8 +29,8 @@ def store_kernel(kernel: TreeKernel) -> Archive:
     return Archive(header, {"vectors": kernel.vectors.matrix, "word_rows": kernel.vectors.rows})
 
 
-def restore_kernel(archive: Archive) -> TreeKernel:
-    kernel = TreeKernel(**archive.header["settings"])
+def restore_kernel(archive: Archive, n_jobs: int) -> TreeKernel:
+    kernel = TreeKernel(**archive.header["settings"], n_jobs=n_jobs)
     if kernel.kind == "sptk":
         matrix = archive.array("vectors", np.float32, ndim=2)
         kernel.vectors = WordVectors(

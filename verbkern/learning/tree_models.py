@@ -102,8 +102,8 @@ class _KernelModel(BaseEstimator):
         )
 
     @classmethod
-    def from_archive(cls, archive: Archive) -> Self:
-        kernel = stored_kernels.restore_any_kernel(archive.part("kernel"))
+    def from_archive(cls, archive: Archive, n_jobs: int) -> Self:
+        kernel = stored_kernels.restore_any_kernel(archive.part("kernel"), n_jobs)
         examples: Sequence[Any] = stored_parts.restore_examples(archive.part("examples"))
         examples = (
             examples if stored_kernels.views_of(kernel) else [each["tree"] for each in examples]

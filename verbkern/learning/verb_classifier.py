@@ -317,8 +317,8 @@ class VerbClassifier(ClassifierMixin, BaseEstimator):
         )
 
     @classmethod
-    def from_archive(cls, archive: Archive) -> Self:
-        kernel = stored_parts.restore_kernel(archive.part("kernel"))
+    def from_archive(cls, archive: Archive, n_jobs: int) -> Self:
+        kernel = stored_parts.restore_kernel(archive.part("kernel"), n_jobs)
         model = cls(kernel, lexicon=archive.header["candidates"], **archive.header["settings"])
         model.prepared_kernel([])
         shape = model._representation(kernel), model._is_enriched(kernel), model.units
