@@ -107,16 +107,15 @@ def questions(data: Path) -> None:
     smoothed = vk.TreeKernel(
         "sptk", vectors=vk.load_vectors("en_core_web_lg"), lam=0.25, mu=0.9, leaf_weight=0.05
     )
-    for view, kernel in (
-        ("grct", vk.TreeKernel("sst", count_leaves=True)),
-        ("grct", vk.TreeKernel("ptk", leaf_weight=5)),
-        ("lct", smoothed),
+    exact = ("grct", vk.TreeKernel("ptk", leaf_weight=5))
+    for name, parts in (
+        ("SST", [("grct", vk.TreeKernel("sst", count_leaves=True))]),
+        ("PTK", [exact]),
+        ("SPTK", [("lct", smoothed)]),
+        ("SPTK + PTK", [("lct", smoothed), exact]),
     ):
-        model = vk.TreeClassifier(vk.KernelSum([(view, kernel)]), C=3, balanced=True).fit(*train)
-        print(
-            f"TREC, {kernel.kind} on {view}: {model.score(test[0], test[1].astype(str)):.1%}",
-            flush=True,
-        )
+        model = vk.TreeClassifier(vk.KernelSum(parts), C=3, balanced=True).fit(*train)
+        print(f"TREC, {name}: {model.score(test[0], test[1].astype(str)):.1%}", flush=True)
 
 
 def main(data: Path, work: Path) -> None:

@@ -19,8 +19,9 @@ from verbkern.syntax.sentence import Instance
 from verbkern.syntax.tree import Tree
 
 _PROTOTYPES = 40
-# Fitted on whole verbs held out of FrameNet 1.5's training data.
-WEIGHTS = {"context": 20.0, "members": 3.5}
+_DOUBT = 5  # a class with this many examples is believed half
+# Fitted on whole verbs held out of the FrameNet 1.5 and EWT training data.
+WEIGHTS = {"context": 21.0, "members": 7.0}
 
 
 def _tree(instance: Instance) -> Tree:
@@ -40,10 +41,15 @@ def prototypes(
         sample = [_tree(instances[number]) for number in found[:: len(found) // _PROTOTYPES + 1]]
         spans[name] = np.arange(len(trees), len(trees) + len(sample))
         trees += sample
-    indexed, machines = kernel.index_forest(kernel.forest(trees)), {}
+    indexed = kernel.index_forest(kernel.forest(trees))
+    # A mean's squared length is estimated from distinct pairs, or a small class would seem remote.
+    grams = {name: indexed.take(span).gram() for name, span in spans.items()}
+    totals = {name: float(gram.sum() - gram.trace()) for name, gram in grams.items()}
+    pairs = {name: len(span) * (len(span) - 1) for name, span in spans.items()}
+    usual, machines = sum(totals.values()) / max(sum(pairs.values()), 1), {}
     for name, span in spans.items():
-        bias = -float(indexed.take(span).gram().mean()) / 2 if len(span) else 0.0
-        machines[name] = Machine(span, np.full(len(span), 1 / max(len(span), 1)), bias)
+        length = (totals[name] + _DOUBT**2 * usual) / (pairs[name] + _DOUBT**2)
+        machines[name] = Machine(span, np.full(len(span), 1 / max(len(span), 1)), -length / 2)
     return SupportSet(kernel, trees, machines)
 
 
@@ -74,9 +80,12 @@ def choices(
     }
 
     def features(verb: str, nearness: Mapping[str, float]) -> dict[str, dict[str, float]]:
+        sizes = {name: len(sample.machines[name].support) for name in nearness}
+        belief = {name: size / (size + _DOUBT) for name, size in sizes.items()}
+        mean = sum(nearness[name] * belief[name] for name in belief) / (sum(belief.values()) or 1)
         return {
             name: {
-                "context": nearness[name],
+                "context": belief[name] * (nearness[name] - mean),
                 "members": similarity[verb, name],
             }
             for name in inventory.candidates(verb)
