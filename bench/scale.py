@@ -42,19 +42,25 @@ def run(inputs: Inputs) -> None:
     )
     out.unlink()
 
-    times = []
+    cases = {
+        "20,000 pruned trees": trees[:20_000],
+        "10,000 whole sentences": vk.build_trees(
+            each.sentence for each in inputs.framenet[0][:10_000]
+        ),
+    }
+    alone: dict[str, float] = {}
     for workers in (1, 2):
         local = LocalCluster(
             n_workers=workers, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
         )
         with local, Client(local), joblib.parallel_config(backend="dask"):
             kernel(trees[:6000])  # the workers import and load the engine
-            times.append(call(partial(kernel, trees[:20_000]), 0, 1))
-        report(
-            f"20,000 trees on {workers} Dask worker(s)",
-            times[-1],
-            f"{times[0].seconds / times[-1].seconds:.2f} x one",
-        )
+            for name, chosen in cases.items():
+                measure = call(partial(kernel, chosen), 0, 1)
+                rate = (
+                    f"{alone.setdefault(name, measure.seconds) / measure.seconds:.2f} x one worker"
+                )
+                report(f"{name}, {workers} Dask worker(s)", measure, rate)
 
     many = recombined(trees, 1_000_000)
     labels = np.array([tree.size % 2 for tree in many])

@@ -1,3 +1,4 @@
+import json
 import shutil
 import socket
 import subprocess
@@ -28,11 +29,11 @@ def test_a_matrix_written_in_squares(tmp_path, columns):
 
 def test_a_killed_run_resumes_only_with_its_own_inputs(tmp_path, monkeypatch):
     script = """
-import os, sys, verbkern as vk
+import os, sys, time, verbkern as vk
 from tests.test_scale import SMALL, TREES, gram_file
 gram_file._SECONDS_BETWEEN_RECORDS = 0
 write = gram_file._Unfinished._write
-dying = lambda self, *a: os._exit(9) if len(self.done) == 4 else write(self, *a)
+dying = lambda self, *a: time.sleep(1) or os._exit(9) if len(self.done) == 4 else write(self, *a)
 gram_file._Unfinished._write = dying
 vk.write_gram(vk.TreeKernel(), TREES, None, sys.argv[1], SMALL)
 """
@@ -50,10 +51,11 @@ vk.write_gram(vk.TreeKernel(), TREES, None, sys.argv[1], SMALL)
             vk.write_gram(kernel, trees, None, path, SMALL)
 
     vk.write_gram(vk.TreeKernel(), TREES, None, tmp_path / "undisturbed.npy", SMALL)
+    recorded = len(json.loads((tmp_path / "K.npy.progress").read_text())["done"])
     written, write = [], gram_file._Unfinished._write
     monkeypatch.setattr(gram_file._Unfinished, "_write", lambda *a: written.append(write(*a)))
     vk.write_gram(vk.TreeKernel(), TREES, None, path, 2 * SMALL)
-    assert len(written) == 10 - 4
+    assert len(written) == 10 - recorded < 10
     assert path.read_bytes() == (tmp_path / "undisturbed.npy").read_bytes()
 
 

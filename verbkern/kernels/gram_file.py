@@ -10,7 +10,7 @@ import os
 import shutil
 import time
 from collections.abc import Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import IO, Any
 
@@ -27,7 +27,6 @@ _LEAST_MEMORY = 2**20
 # Two squares at once, with a mirror image and the engine's own memory, for each value of one.
 _BYTES_FOR_EACH_VALUE = 32
 _SECONDS_BETWEEN_RECORDS = 2.0
-_BAND = 64
 
 
 def write_gram(
@@ -93,22 +92,28 @@ class _Unfinished:
         self.header = header.getvalue()
         self.size = len(self.header) + math.prod(squares.shape) * dtype.itemsize
         self.done: list[Corner] = []
-        self._recorded = time.monotonic()
 
     def finish(self, n_jobs: int | None) -> None:
         self.file.touch()
-        with self.file.open("r+b", buffering=0) as file, ThreadPoolExecutor(1) as writer:
+        with self.file.open("r+b", buffering=0) as file, ThreadPoolExecutor(2) as helpers:
             self._lock(file)
             self._resume_or_start(file)
-            done, writing = set(self.done), Future[None]()
-            writing.set_result(None)
-            for corner, values in self.squares.compute(
-                [c for c in self.squares.corners() if c not in done], n_jobs
-            ):
+            done, noted = set(self.done), time.monotonic()
+            writing = noting = helpers.submit(lambda: None)
+            left = [corner for corner in self.squares.corners() if corner not in done]
+            # Computing, writing and waiting for the disk go on at the same time.
+            for corner, values in self.squares.compute(left, n_jobs):
                 writing.result()
-                writing = writer.submit(self._write, file, corner, values)
+                if noting.done() and time.monotonic() - noted > _SECONDS_BETWEEN_RECORDS:
+                    noting.result()
+                    noting, noted = (
+                        helpers.submit(self._note_progress, file, list(self.done)),
+                        time.monotonic(),
+                    )
+                writing = helpers.submit(self._write, file, corner, values)
             writing.result()
-            self._note_progress(file)
+            noting.result()
+            self._note_progress(file, self.done)
             file.seek(0)
             file.write(self.header)
             os.fsync(file.fileno())
@@ -149,7 +154,7 @@ class _Unfinished:
                 f"it needs {self.size / 1e9:.1f} GB, but the disk has {free / 1e9:.1f} GB free",
             )
         file.truncate(self.size)
-        self._note_progress(file)
+        self._note_progress(file, [])
 
     def _write(self, file: IO[bytes], corner: Corner, square: np.ndarray) -> None:
         """Write rows at their offsets. Pages written through a mapping would count as memory."""
@@ -160,19 +165,14 @@ class _Unfinished:
             raise VerbkernError("the kernel's values overflow; lower lambda or mu, or normalise")
         width = self.squares.shape[1]
         for (top, left), values in self.squares.places(corner, square):
-            for first in range(0, len(values), _BAND):  # a band turns within the cache
-                band = np.ascontiguousarray(np.copy(values[first : first + _BAND], "K"), self.dtype)
-                for number, row in enumerate(band, top + first):
-                    file.seek(len(self.header) + (number * width + left) * self.dtype.itemsize)
-                    data = row.data.cast("B")
-                    while data:
-                        data = data[file.write(data) :]
+            for number, row in enumerate(values.astype(self.dtype, copy=False), top):
+                file.seek(len(self.header) + (number * width + left) * self.dtype.itemsize)
+                data = row.data.cast("B")
+                while data:
+                    data = data[file.write(data) :]
         self.done.append(corner)
-        if time.monotonic() - self._recorded > _SECONDS_BETWEEN_RECORDS:
-            self._note_progress(file)
 
-    def _note_progress(self, file: IO[bytes]) -> None:
+    def _note_progress(self, file: IO[bytes], done: list[Corner]) -> None:
         os.fsync(file.fileno())  # the record must never be ahead of the disk
         with write_text(self.record) as out:
-            json.dump({"inputs": self.inputs, "side": self.squares.side, "done": self.done}, out)
-        self._recorded = time.monotonic()
+            json.dump({"inputs": self.inputs, "side": self.squares.side, "done": done}, out)

@@ -13,6 +13,7 @@ from verbkern.kernels.cluster import on_cluster, spread
 
 SIDE = 5_000  # trees; the engine is at its fastest from about here
 _SIDE_ON_CLUSTER = 2_500
+_BAND = 24
 
 
 class Indexed(Protocol):
@@ -77,10 +78,14 @@ class Squares(NamedTuple):
             next(found, None)
 
     def places(self, corner: Corner, values: np.ndarray) -> Iterator[tuple[Corner, np.ndarray]]:
-        """Yield a square, and its mirror image if it has one."""
+        """Yield a square and, in bands that are turned within the cache, any mirror image."""
         yield corner, values
         if self.columns is None and corner[0] != corner[1]:
-            yield corner[::-1], values.T
+            for first in range(0, values.shape[1], _BAND):
+                yield (
+                    (corner[1] + first, corner[0]),
+                    values[:, first : first + _BAND].copy().T.copy(),
+                )
 
 
 def whole_matrix(rows: Indexed, columns: Indexed | None, n_jobs: int | None) -> np.ndarray:

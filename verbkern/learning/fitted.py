@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from verbkern import progress
 from verbkern.formats.instances import lexical_unit
+from verbkern.garbage import collected_later
 from verbkern.learning import unseen
 from verbkern.learning.calibration import Calibration
 from verbkern.learning.held_out import Margins, winner
@@ -48,6 +49,7 @@ class Fitted:
     units: bool
     label_key: str
 
+    @collected_later()
     def classify(self, instances: Sequence[Instance]) -> list[Decision]:
         verbs, margins = verbs_of(instances, self.units), dict[int, Margins]()
         ambiguous = [n for n, verb in enumerate(verbs) if self.inventory.is_ambiguous(verb)]

@@ -129,14 +129,14 @@ def explain(fitted: Fitted, instance: Instance, name: str | None) -> Explanation
                     contributions[token] += value
             if part.view in (TREE, ARGUMENTS) and not source.kernel.printed_form:
                 fired += fired_fragments(source, tree, str(instance), _FIRED, min_nodes=2)
-        (gram,) = fitted.support.grams(name, fitted.support.index([example]), [0], keep=True)
+        values = fitted.support.kernel_values(name, example)
         neighbours = [
             Neighbour(
                 fitted.sentences[machine.support[n]],
-                float(gram[n, 0]),
+                float(values[n]),
                 bool(machine.weights[n] > 0),
             )
-            for n in np.argsort(-gram[:, 0], kind="stable")[:_NEIGHBOURS]
+            for n in np.argsort(-values, kind="stable")[:_NEIGHBOURS]
         ]
     if fitted.views.encoding or fitted.views.enriched:  # the one view that is no tree has the rest
         other["the target in context" if fitted.views.encoding else "the topic"] = (

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
+from joblib import effective_n_jobs
 
 from verbkern.kernels.base import Kernel
 from verbkern.kernels.squares import Indexed
+from verbkern.kernels.threads import in_batches
 from verbkern.learning.svm import Machine
 
 # Bounds the Gram block of a prediction, in values.
 _BLOCK_VALUES = 2**24
+_FEW, _MOST_MERGED = 8, 128
 
 
 class SupportSet:
@@ -39,24 +42,21 @@ class SupportSet:
         return self.kernel.index(self.examples)
 
     @cached_property
-    def _supports(self) -> dict[str, Indexed]:
-        return {}
+    def _merged(self) -> Callable[[tuple[str, ...]], tuple[Indexed, np.ndarray]]:
+        return lru_cache(_MOST_MERGED)(self._merge)
 
-    def grams(
-        self, name: str, indexed: Indexed, positions: Sequence[int], keep: bool
-    ) -> Iterator[np.ndarray]:
-        """Yield blocks of the kernel between a machine's support and some indexed examples.
+    def _merge(self, names: tuple[str, ...]) -> tuple[Indexed, np.ndarray]:
+        """Return the union of some machines' support, and weights of shape (machines, union)."""
+        used, machines = self.renumber({name: self.machines[name] for name in names})
+        weights = np.zeros((len(names), len(used)))
+        for row, name in zip(weights, names, strict=True):
+            row[machines[name].support] = machines[name].weights
+        return self._everything.take(used), weights
 
-        `keep` holds on to the support's plan, which pays when examples come a few at a time.
-        """
-        support = self._supports.get(name) or self._everything.take(self.machines[name].support)
-        if keep:
-            self._supports[name] = support
-        step = max(_BLOCK_VALUES // len(support), 1)
-        for first in range(0, len(positions), step):
-            yield support.against(
-                indexed.take(np.array(positions[first : first + step])), self.kernel.n_jobs
-            )
+    def kernel_values(self, name: str, example: Any) -> np.ndarray:
+        """Return the kernel between one example and a machine's support."""
+        support = self._everything.take(self.machines[name].support)
+        return self.index([example]).against(support)[0]
 
     def index(self, examples: Sequence[Any]) -> Indexed:
         return self.kernel.index_like(self._everything, examples)
@@ -66,16 +66,47 @@ class SupportSet:
     ) -> list[dict[str, float]]:
         """Return each example's margins under the machines that list its position in `wanted`."""
         margins: list[dict[str, float]] = [{} for _ in examples]
-        trained = {name for name in wanted if len(self.machines[name].support)}
-        indexed = self.index(examples) if trained else None
         for name, positions in wanted.items():
-            values = [self.machines[name].bias] * len(positions)
-            if indexed and name in trained:
-                grams = self.grams(name, indexed, positions, keep=len(examples) < 1000)
-                values = np.concatenate(list(map(self.machines[name].margins, grams))).tolist()
-            for position, value in zip(positions, values, strict=True):
-                margins[position][name] = value
+            for position in positions:
+                margins[position][name] = self.machines[name].bias
+        if trained := {name: at for name, at in wanted.items() if len(self.machines[name].support)}:
+            add = self._add_for_few if len(examples) <= _FEW else self._add_for_many
+            add(self.index(examples), trained, margins)
         return margins
+
+    def _add_for_few(
+        self, indexed: Indexed, wanted: Mapping[str, Sequence[int]], margins: list[dict[str, float]]
+    ) -> None:
+        """Rival classes share most of their support, whose plan is kept for the verb's next use."""
+        for position, found in enumerate(margins):
+            if names := tuple(name for name in sorted(found) if name in wanted):
+                support, weights = self._merged(names)
+                values = support.against(indexed.take(np.array([position])))[:, 0]
+                for name, value in zip(
+                    names, np.einsum("ms,s->m", weights, values).tolist(), strict=True
+                ):
+                    found[name] += value
+
+    def _add_for_many(
+        self, indexed: Indexed, wanted: Mapping[str, Sequence[int]], margins: list[dict[str, float]]
+    ) -> None:
+        """The examples are the rows, which cost more to plan, since they are usually the fewer."""
+
+        def add(name: str) -> None:
+            machine, positions = self.machines[name], wanted[name]
+            support, step = (
+                self._everything.take(machine.support),
+                _BLOCK_VALUES // len(machine.support) + 1,
+            )
+            for first in range(0, len(positions), step):
+                chosen = positions[first : first + step]
+                gram = indexed.take(np.array(chosen)).against(support)
+                for position, value in zip(
+                    chosen, np.einsum("es,s->e", gram, machine.weights).tolist(), strict=True
+                ):
+                    margins[position][name] += value
+
+        list(in_batches(add, list(wanted), effective_n_jobs(self.kernel.n_jobs)))
 
     def all_margins(self, examples: Sequence[Any], names: Sequence[str]) -> np.ndarray:
         """Return margins of shape (examples, names), comparing with each support example once."""

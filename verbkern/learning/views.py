@@ -11,6 +11,7 @@ import numpy as np
 from sklearn.base import clone
 
 from verbkern.errors import VerbkernError
+from verbkern.garbage import collected_later
 from verbkern.kernels.base import Kernel
 from verbkern.kernels.combined import KernelProduct, KernelSum, Part
 from verbkern.kernels.contextual import ContextualKernel, ContextualTree
@@ -101,6 +102,7 @@ class Views:
             trees[WINDOW] = window_tree(instance.sentence, instance.target)
         return trees
 
+    @collected_later()
     def examples(self, instances: Sequence[Instance], verbs: Sequence[str]) -> list[Example]:
         examples: list[Example] = []
         found = None
