@@ -12,9 +12,9 @@ from verbkern.extras import need
 STYLE = """
 .vk { font: 14px/1.5 system-ui, sans-serif; }
 .vk table { border-collapse: collapse; margin: .5em 0 1em; }
-.vk th, .vk td { padding: .2em .7em; text-align: left; vertical-align: top; }
+.vk th, .vk td { padding: .2em .7em; text-align: left !important; vertical-align: top; }
 .vk tr { border-bottom: 1px solid #8884; }
-.vk td.number { text-align: right; font-variant-numeric: tabular-nums; white-space: nowrap; }
+.vk td.number { text-align: right !important; font-variant-numeric: tabular-nums; }
 .vk mark { color: inherit; background: #f5a62366; border-radius: 3px; padding: 0 2px; }
 .vk .bar { display: inline-block; height: .8em; background: #3b82f6; margin-right: .4em; }
 .vk .bar.other { background: #e8833a; }
