@@ -51,7 +51,6 @@ def fragments(
             {"verb": verb, "slot": slot, "groups": result.records()},
         )
     elif name and not slot:
-        sizes: dict[str, int] = {"min_nodes": min_nodes, "max_nodes": max_nodes}
         result = classifier.fragments(
             name,
             versus,
@@ -61,7 +60,8 @@ def fragments(
             words=words,
             rank=rank,
             with_target=with_target,
-            **sizes,
+            min_nodes=min_nodes,
+            max_nodes=max_nodes,
         )
         title, content = f"Fragments of {name}", {"class": name, "fragments": result.records()}
     else:

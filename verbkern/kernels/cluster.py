@@ -32,11 +32,10 @@ def connected(address: str | None) -> Iterator[None]:
     if address is None:
         yield
         return
+    distributed = need("distributed", "dask")
     try:
-        client = need("distributed", "dask").Client(address, timeout=10)
-    except (OSError, ValueError) as error:
-        if isinstance(error, VerbkernError):
-            raise
+        client = distributed.Client(address, timeout=10)
+    except (OSError, ValueError):
         raise VerbkernError(
             f"no Dask scheduler answers at {address}; start one with: dask scheduler"
         ) from None
