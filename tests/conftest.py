@@ -56,6 +56,18 @@ def model_file(model, tmp_path_factory):
     return path
 
 
+@pytest.fixture(scope="session")
+def labeller():
+    return vk.RoleLabeller().fit(*vk.read_arguments(sample.TRAIN))
+
+
+@pytest.fixture(scope="session")
+def labeller_file(labeller, tmp_path_factory):
+    path = tmp_path_factory.mktemp("labeller") / "roles.vk"
+    labeller.save(path)
+    return path
+
+
 @pytest.fixture
 def write(tmp_path):
     def write(content, name="input.txt"):

@@ -3,6 +3,7 @@
 import random
 
 import numpy as np
+from hypothesis import strategies as st
 
 import verbkern as vk
 
@@ -36,3 +37,33 @@ def conllu(*tokens):
 
 
 DOGS_BARK = conllu("Dogs dog NOUN NNS 2 nsubj", "bark bark VERB VBP 0 root Frame=Noise")
+
+RELATIONS = [
+    "nsubj",
+    "dobj",
+    "prep",
+    "pobj",
+    "pcomp",
+    "attr",
+    "acomp",
+    "cc",
+    "conj",
+    "relcl",
+    "punct",
+    "aux",
+    "det",
+    "ccomp",
+]
+
+
+@st.composite
+def sentences(draw):
+    """Any parse at all: with crossing arcs, several roots, and relations in senseless places."""
+    order = draw(st.permutations(range(draw(st.integers(1, 12)))))
+    heads = [-1] * len(order)
+    for place, token in enumerate(order):
+        heads[token] = draw(st.sampled_from([*order[:place], *order[:place], -1]))
+    words = [("be", "VERB"), ("order", "VERB"), ("dog", "NOUN"), ("to", "ADP"), (")", "PUNCT")]
+    forms, tags = zip(*(draw(st.sampled_from(words)) for _ in order), strict=True)
+    relations = [draw(st.sampled_from(RELATIONS)) for _ in order]
+    return vk.Sentence(forms, forms, tags, ["_"] * len(order), heads, relations, ["_"] * len(order))

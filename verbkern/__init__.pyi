@@ -1,3 +1,5 @@
+from .analysis.analyzer import Analyzer as Analyzer
+from .analysis.analyzer import analyze as analyze
 from .errors import VerbkernError as VerbkernError
 from .errors import VerbkernWarning as VerbkernWarning
 from .experiments.curve import learning_curve as learning_curve
@@ -5,12 +7,14 @@ from .experiments.error_report import error_report as error_report
 from .experiments.reproduce import Sources as Sources
 from .experiments.reproduce import reproduce as reproduce
 from .experiments.significance import compare as compare
+from .formats.arguments import Argument as Argument
 from .formats.conllu_reader import read_sentences as read_sentences
 from .formats.examples import read_examples as read_examples
 from .formats.examples import write_kelp as write_kelp
 from .formats.examples import write_libsvm as write_libsvm
 from .formats.examples import write_svm_light as write_svm_light
 from .formats.instances import read_instances as read_instances
+from .formats.predicates import read_arguments as read_arguments
 from .formats.trees import read_trees as read_trees
 from .importing.columns import import_propositions as import_propositions
 from .importing.framenet import import_framenet as import_framenet
@@ -25,8 +29,6 @@ from .learning.annotation import annotate as annotate
 from .learning.annotation import find_verbs as find_verbs
 from .learning.evaluation import evaluate as evaluate
 from .learning.explorer import explorer as explorer
-from .learning.loading import load_model as load_model
-from .learning.loading import load_verb_classifier as load_verb_classifier
 from .learning.nystrom import Nystrom as Nystrom
 from .learning.tree_models import TreeClassifier as TreeClassifier
 from .learning.tree_models import TreeRegressor as TreeRegressor
@@ -37,6 +39,8 @@ from .lexical.lsa import learn_lsa as learn_lsa
 from .lexical.vector_files import load_vectors as load_vectors
 from .lexical.vector_files import save_vectors as save_vectors
 from .lexical.vectors import WordVectors as WordVectors
+from .loading import load_model as load_model
+from .loading import load_verb_classifier as load_verb_classifier
 from .mapping.frame_mapping import FrameMapping as FrameMapping
 from .mapping.lookup import LinkTable as LinkTable
 from .mapping.sources import Lexicons as Lexicons
@@ -48,6 +52,8 @@ from .resources.propbank import PropBank as PropBank
 from .resources.semlink import SemLink as SemLink
 from .resources.treebank import Treebank as Treebank
 from .resources.verbnet import VerbNet as VerbNet
+from .roles.labeller import RoleLabeller as RoleLabeller
+from .roles.scores import evaluate_roles as evaluate_roles
 from .syntax.representation import build_trees as build_trees
 from .syntax.sentence import Instance as Instance
 from .syntax.sentence import Sentence as Sentence

@@ -31,6 +31,14 @@ def task(description: str, total: float | None = None) -> AbstractContextManager
     return listener(description, total) if listener else nullcontext(lambda amount: None)
 
 
+def slices(count: int, size: int, description: str) -> Iterator[slice]:
+    """Cut `count` items into slices, as a task."""
+    with task(description, count) as advance:
+        for first in range(0, count, size):
+            yield slice(first, first + size)
+            advance(min(size, count - first))
+
+
 def track(items: Iterable[Item], description: str, total: float | None = None) -> Iterator[Item]:
     """Yield `items` as a task with one step for each."""
     with task(description, total) as advance:

@@ -9,7 +9,17 @@ import warnings
 import typer
 
 from verbkern import progress
-from verbkern.cli import classifier, corpora, demo, experiments, explaining, kernels, mapping
+from verbkern.cli import (
+    analysis,
+    classifier,
+    corpora,
+    demo,
+    experiments,
+    explaining,
+    kernels,
+    mapping,
+    roles,
+)
 from verbkern.cli.terminal import progress_bars, say
 from verbkern.errors import VerbkernError
 
@@ -26,6 +36,7 @@ for command in (
     classifier.fit,
     classifier.predict,
     classifier.evaluate,
+    analysis.analyze,
     explaining.fragments,
     explaining.explain,
     corpora.parse,
@@ -37,6 +48,7 @@ for command in (
 ):
     app.command()(command)
 app.command("map")(mapping.map_frames)
+app.add_typer(roles.roles, name="roles")
 app.add_typer(corpora.importers, name="import")
 
 

@@ -14,12 +14,14 @@ from verbkern.cli.options import (
     Html,
     Jobs,
     Json,
+    Mapping,
     ModelFile,
     ModelLabel,
     OptionalOutput,
     Output,
     ParserName,
     Scheduler,
+    Source,
     with_option_groups,
 )
 from verbkern.cli.terminal import check_output, emit, print_json, say
@@ -110,13 +112,11 @@ def _fit_verbs(
 
 def predict(
     model: ModelFile,
-    source: Annotated[Path, Argument(metavar="INPUT", help="CoNLL-U, or plain text to parse.")],
+    source: Source,
     output: OptionalOutput = None,
     label: ModelLabel = None,
     parser: ParserName = DEFAULT_PARSER,
-    mapping: Annotated[
-        Path | None, Option(help="A table from `map`, to add the other lexicon's label.")
-    ] = None,
+    mapping: Mapping = None,
     min_confidence: Annotated[
         float, Option(min=0, max=1, help="Write _ for an answer less sure than this.")
     ] = 0,
@@ -154,7 +154,7 @@ def evaluate(
     data = read_labelled(test, label or classifier.label_key_)
     result = vk.evaluate(classifier, *data)
     if html:
-        write_page(html, f"{model.name} on {test.name}", result.html())
+        write_page(html, f"{model.name} on {test.name}", [result.html()])
     report = vk.error_report(classifier, *data) if errors else None
     if as_json:
         print_json(asdict(result) | ({"error_report": report} if report else {}))

@@ -10,6 +10,7 @@ import verbkern as vk
 from verbkern.cli.options import Jobs, OptionalOutput, Output, ParserName, Seed
 from verbkern.cli.terminal import check_output, emit, say
 from verbkern.errors import VerbkernError
+from verbkern.formats.files import peek_text
 from verbkern.resources import DEFAULT_PARSER
 
 importers = typer.Typer(
@@ -35,17 +36,25 @@ def framenet(
     min_examples: Annotated[int, Option(help="Leave out smaller frames; 101 in the paper.")] = 1,
     pos: Annotated[str, Option(help="Parts of speech, such as v or v,n,a, or all.")] = "v",
     part: Annotated[str, Option(help="all, exemplars or fulltext.")] = "all",
+    documents: Annotated[
+        Path | None, Option(help="A file that names full-text documents to keep, one a line.")
+    ] = None,
     parser: ParserName = DEFAULT_PARSER,
     jobs: Jobs = -1,
 ) -> None:
     """FrameNet 1.5 or 1.7, with Frame=, LU= and Args=."""
-    check_output(output, folder)
+    check_output(output, folder, documents)
+    names = None
+    if documents:
+        with peek_text(documents) as (_, lines):
+            names = {line.strip().removesuffix(".xml") for line in lines} - {""}
     report = vk.import_framenet(
         vk.FrameNet(folder),
         output,
         min_examples=min_examples,
         pos=None if pos == "all" else pos.lower().replace(",", " ").split(),
         part=part,
+        documents=names,
         parser=vk.Parser(parser, jobs),
     )
     print(report)

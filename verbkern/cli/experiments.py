@@ -120,13 +120,21 @@ def reproduce(
     ] = Path("reproduction"),
     framenet: Annotated[
         Path | None,
-        Option(help="FrameNet 1.5, for Table 2.  [default: NLTK's, if no corpus is given]"),
+        Option(
+            help="FrameNet 1.5, for Table 2 and roles.  [default: NLTK's, if no corpus is given]"
+        ),
     ] = None,
     semlink: Annotated[
         Path | None, Option(help="SemLink, for Tables 1 and 3 and Figure 4.")
     ] = None,
     treebank: TreebankFolder = None,
     propbank: PropBankFolder = None,
+    verbnet: Annotated[
+        Path | None, Option(help="VerbNet, to map FrameNet's roles to.  [default: NLTK's]")
+    ] = None,
+    only: Annotated[
+        str | None, Option(help="verbs for the 2012 paper, or roles for the 2006 one.")
+    ] = None,
     verbnet_corpus: Annotated[
         Path | None, Option(help="A folder with train.conllu and test.conllu, labelled VerbNet=.")
     ] = None,
@@ -141,7 +149,7 @@ def reproduce(
     seed: Seed = 0,
     jobs: Jobs = -1,
 ) -> None:
-    """Run the 2012 paper's experiments from the raw resources. An interrupted run resumes."""
+    """Run the papers' experiments from the raw resources. An interrupted run resumes."""
     sources = vk.Sources(
         framenet,
         semlink,
@@ -152,5 +160,6 @@ def reproduce(
         vectors,
         pretrained,
         parser,
+        verbnet,
     )
-    emit([vk.reproduce(sources, output, jobs, seed)], None)
+    emit([vk.reproduce(sources, output, jobs, seed, only)], None)

@@ -1,12 +1,11 @@
 """`fragments` and `explain`."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 import verbkern as vk
-from verbkern.cli.options import Html, Json, ModelFile, ModelLabel, ParserName
+from verbkern.cli.options import Html, Json, ModelFile, ModelLabel, ParserName, Source
 from verbkern.cli.terminal import check_output, emit, print_json, say
 from verbkern.errors import VerbkernError
 from verbkern.formats.pages import write_page
@@ -67,7 +66,7 @@ def fragments(
     else:
         raise VerbkernError("give --class NAME, or else --verb with --slot")
     if html:
-        write_page(html, title, result.html())
+        write_page(html, title, [result.html()])
     if as_json:
         print_json(content)
     else:
@@ -76,7 +75,7 @@ def fragments(
 
 def explain(
     model: ModelFile,
-    source: Annotated[Path, Argument(metavar="INPUT", help="CoNLL-U, or plain text to parse.")],
+    source: Source,
     name: Annotated[
         str | None, Option("--class", metavar="NAME", help="Explain this class, not the answer.")
     ] = None,
@@ -104,7 +103,7 @@ def explain(
     explanations = [classifier.explain(instance, name) for instance in instances[:limit]]
     if html:
         write_page(
-            html, "Explanations", *(tag("section", each.html(), tag("hr")) for each in explanations)
+            html, "Explanations", (tag("section", each.html(), tag("hr")) for each in explanations)
         )
     if as_json:
         print_json([each.as_json() for each in explanations])

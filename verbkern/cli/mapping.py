@@ -47,7 +47,8 @@ def map_frames(
     ] = False,
 ) -> None:
     """Link FrameNet's frames to VerbNet's classes, and score that if SemLink's links are there."""
-    from verbkern.mapping.frame_mapping import beside, check_outputs
+    from verbkern.mapping.frame_mapping import check_outputs
+    from verbkern.mapping.review import beside
 
     check_output(output, vectors, classifier, roles)
     check_outputs(output, review, roles)

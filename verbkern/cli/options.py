@@ -22,6 +22,18 @@ ModelLabel = Annotated[
     str | None, Option(metavar="KEY", help="The MISC key, if not the one the model was fitted on.")
 ]
 Html = Annotated[Path | None, Option(help="Write the same as one HTML file too.")]
+Source = Annotated[Path, Argument(metavar="INPUT", help="CoNLL-U, or plain text to parse.")]
+Mapping = Annotated[
+    Path | None, Option(help="A table from `map`, to add the other lexicon's label.")
+]
+Vectors = Annotated[Path | None, Option(help="Word vectors for sptk: a file, or a spaCy model.")]
+Encoder = Annotated[
+    str | None,
+    Option(
+        metavar="NAME",
+        help=f"A Hugging Face encoder or its folder; 'default' is {defaults.ENCODER}.",
+    ),
+]
 EncoderPlace = Annotated[
     str | None,
     Option("--encoder", metavar="NAME", help="Where the model's encoder is, if it has moved."),
@@ -43,9 +55,7 @@ class KernelOptions:
         Option(help="st, sst, ptk, sptk, sk or bow.  [default: sptk with --vectors, else ptk]"),
     ] = None
     tree: Annotated[str, Option(help="The tree built from CoNLL-U: lct, grct, loct or ct.")] = "lct"
-    vectors: Annotated[
-        Path | None, Option(help="Word vectors for sptk: a file, or a spaCy model.")
-    ] = None
+    vectors: Vectors = None
     lam: Annotated[float, Option("--lambda", help="λ: the decay for gaps, or productions.")] = 0.4
     mu: Mu = 0.4
     leaf_weight: LeafWeight = 1.0
@@ -110,13 +120,7 @@ class ClassifierOptions(KernelOptions):
     ] = "class"
 
     paper: Annotated[bool, Option("--paper", help="The 2012 paper's model, with one tree.")] = False
-    encoder: Annotated[
-        str | None,
-        Option(
-            metavar="NAME",
-            help=f"A Hugging Face encoder or its folder; 'default' is {defaults.ENCODER}.",
-        ),
-    ] = None
+    encoder: Encoder = None
     tree_share: Annotated[
         float | None, Option(help="The trees' weight beside an encoder.  [default: learned]")
     ] = None

@@ -1,4 +1,4 @@
-"""From the raw resources to Tables 1 to 3 and Figure 4."""
+"""From the raw resources to the 2012 paper's tables and figure, and the 2006 paper's roles."""
 
 from __future__ import annotations
 
@@ -10,8 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from verbkern import progress
+from verbkern.errors import check_choice
 from verbkern.experiments import lsa_corpus, tasks
 from verbkern.experiments.curve import Curve, check_plot, learning_curve
+from verbkern.experiments.role_tables import RoleTables
 from verbkern.experiments.workspace import Workspace
 from verbkern.formats.files import write_text
 from verbkern.formats.tables import markdown_table
@@ -19,15 +21,17 @@ from verbkern.kernels.tree_kernel import TreeKernel
 from verbkern.learning import defaults
 from verbkern.learning.evaluation import evaluate
 from verbkern.learning.tuning import tune
-from verbkern.learning.verb_classifier import VerbClassifier
+from verbkern.learning.verb_classifier import VerbClassifier, default_kernel
 from verbkern.lexical.lsa import learn_lsa
 from verbkern.lexical.vector_files import load_vectors, save_vectors
+from verbkern.mapping.sources import Lexicons
 from verbkern.resources import DEFAULT_PARSER
 from verbkern.resources.framenet import FrameNet
 from verbkern.resources.parser import Parser
 from verbkern.resources.propbank import PropBank
 from verbkern.resources.semlink import SemLink
 from verbkern.resources.treebank import Treebank
+from verbkern.resources.verbnet import VerbNet
 
 # Rows beyond the paper's: SPTK on LCT with other settings.
 _VARIANTS: dict[str, dict[str, Any]] = {
@@ -54,16 +58,27 @@ class Sources:
     vectors: Path | None = None  # in place of LSA
     pretrained: Path | None = None  # for a row of its own
     parser: str = DEFAULT_PARSER
+    verbnet: Path | None = None  # for the roles; by default NLTK's, which goes without SemLink
 
 
-def reproduce(sources: Sources, folder: Path, n_jobs: int = -1, seed: int = 0) -> str:
-    """Run the experiments in `folder`, and return the report that is saved there as results.md."""
-    run = _Run(sources, folder, n_jobs, seed)
-    sections = ["# Verb classification, beside Croce et al. (2012)\n", run.vectors_note]
-    for task in sorted(run.tasks, key=lambda task: task.title):
-        sections += run.table(task)
-        sections += run.figure(task) if task.has_curve else ()
-        vars(task).pop("data", None)
+def reproduce(
+    sources: Sources, folder: Path, n_jobs: int = -1, seed: int = 0, only: str | None = None
+) -> str:
+    """Run the experiments in `folder`, and return the report that is saved there as results.md.
+
+    `only` is "verbs" or "roles", for one paper's experiments alone.
+    """
+    check_choice("the experiments", only or "verbs", ("verbs", "roles"))
+    run = _Run(sources, folder, n_jobs, seed, only)
+    sections = [run.vectors_note]
+    if only != "roles":
+        sections.append("# Verb classification, beside Croce et al. (2012)\n")
+        for task in sorted(run.tasks, key=lambda task: task.title):
+            sections += run.table(task)
+            sections += run.figure(task) if task.has_curve else ()
+            vars(task).pop("data", None)
+    if run.roles:
+        sections += run.roles.sections()
     report = "\n".join(sections)
     with write_text(folder / "results.md") as out:
         out.write(report)
@@ -71,20 +86,29 @@ def reproduce(sources: Sources, folder: Path, n_jobs: int = -1, seed: int = 0) -
 
 
 class _Run:
-    def __init__(self, sources: Sources, folder: Path, n_jobs: int, seed: int) -> None:
+    def __init__(
+        self, sources: Sources, folder: Path, n_jobs: int, seed: int, only: str | None
+    ) -> None:
         self.sources, self.folder, self.n_jobs, self.seed = sources, folder, n_jobs, seed
         # Everything that can be missing is looked for before the long steps start.
-        wanted = sources.framenet or not (sources.semlink or sources.verbnet_corpus)
+        wanted = (
+            sources.framenet or only == "roles" or not (sources.semlink or sources.verbnet_corpus)
+        )
         self.framenet = FrameNet(sources.framenet, prefer="1.5") if wanted else None
-        wall_street = sources.semlink and (
-            SemLink(sources.semlink),
+        lexicons = None
+        if self.framenet and only != "verbs":
+            links = SemLink(sources.semlink) if sources.semlink and sources.verbnet else None
+            lexicons = Lexicons(self.framenet, VerbNet(sources.verbnet), links)
+        wall_street = sources.semlink if only != "roles" else None
+        corpora = wall_street and (
+            SemLink(wall_street),
             Treebank(sources.treebank),
             PropBank(sources.propbank),
         )
         self.tasks = (
             list(tasks.corpus_tasks(sources.verbnet_corpus)) if sources.verbnet_corpus else []
         )
-        if wall_street or self.tasks:
+        if corpora or self.tasks:
             check_plot("figure.png")
         if not (sources.vectors or sources.text):
             lsa_corpus.text_folders()
@@ -95,10 +119,19 @@ class _Run:
         self.workspace = Workspace(folder)
         self.parser = Parser(sources.parser, n_jobs, self.workspace.folder / "parses")
         if self.framenet:
-            self.tasks.append(tasks.framenet_task(self.framenet, self.parser, self.workspace, seed))
-        if wall_street:
-            self.tasks += tasks.semlink_tasks(*wall_street, self.parser, self.workspace, seed)
+            frames = tasks.framenet_task(self.framenet, self.parser, self.workspace, seed)
+            self.tasks.append(frames)
+        if corpora:
+            self.tasks += tasks.semlink_tasks(*corpora, self.parser, self.workspace, seed)
         self.vectors, self.vectors_note = self._vectors()
+        self.roles = lexicons and RoleTables(
+            lexicons,
+            frames.files[0],
+            default_kernel(self.load_vectors(self.vectors), n_jobs),
+            self.vectors,
+            self.workspace,
+            seed,
+        )
 
     def _vectors(self) -> tuple[Path, str]:
         if self.sources.vectors:

@@ -11,7 +11,7 @@ from verbkern.errors import VerbkernError, file_error
 from verbkern.formats.files import PathLike
 from verbkern.formats.instances import read_instances
 from verbkern.learning.archive import is_archive
-from verbkern.learning.loading import load_verb_classifier
+from verbkern.loading import load_verb_classifier
 from verbkern.syntax.sentence import Instance
 
 _MAX_SHUFFLES = 10_000_000

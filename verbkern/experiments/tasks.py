@@ -14,6 +14,7 @@ from verbkern.errors import file_error
 from verbkern.experiments import paper
 from verbkern.experiments.workspace import Workspace
 from verbkern.formats.instances import read_instances
+from verbkern.formats.keys import FRAME, VERB_CLASS
 from verbkern.importing.blocks import ImportReport
 from verbkern.importing.framenet import import_framenet
 from verbkern.importing.wall_street import import_semlink
@@ -82,7 +83,7 @@ def framenet_task(framenet: FrameNet, parser: Parser, workspace: Workspace, seed
     )
 
     def load() -> tuple[Data, Data, Lexicon]:
-        data = read_instances(file, "Frame")
+        data = read_instances(file, FRAME)
         frames = set(data[1])
         lexicon = {verb: frames.intersection(names) for verb, names in lexicon_of(framenet).items()}
         return *_split(data, seed), lexicon
@@ -115,7 +116,7 @@ def semlink_tasks(
         )
 
     def load() -> tuple[Data, Data]:
-        instances, labels = read_instances(file, "VerbNet")
+        instances, labels = read_instances(file, VERB_CLASS)
         classes = defaultdict(set)
         for instance, label in zip(instances, labels, strict=True):
             classes[instance.lemma].add(label)
@@ -137,7 +138,7 @@ def corpus_tasks(folder: Path) -> Iterator[Task]:
         folder.resolve().name,
         "This is not the paper's corpus, so the figures do not compare with the paper's.",
         (train, test),
-        lambda: (read_instances(train, "VerbNet"), read_instances(test, "VerbNet")),
+        lambda: (read_instances(train, VERB_CLASS), read_instances(test, VERB_CLASS)),
         has_constituents=False,
     )
 

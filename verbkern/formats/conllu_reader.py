@@ -37,6 +37,13 @@ class ConlluSentence(Sentence):
     block: str = ""
     fields: Sequence[str] = DEFAULT_FIELDS
 
+    def comment(self, key: str) -> str | None:
+        return _metadata(line for line in self.block.split("\n") if line[:1] == "#").get(key)
+
+
+def _metadata(comments: Iterable[str]) -> dict[str, str | None]:
+    return dict(parse_pair_value(line[1:]) for line in comments)
+
 
 class BadRow(Exception):
     """Arguments: the row's number among the sentence's token lines, and the cause."""
@@ -61,7 +68,7 @@ def parse_conllu(lines: Iterable[str], path: PathLike) -> Iterator[ConlluSentenc
     for first_line, block in progress.track(numbered_blocks(lines), "Reading sentences"):
         block_lines = block.split("\n")
         comments = [line for line in block_lines if line[0] == "#"]
-        metadata = dict(parse_pair_value(line[1:]) for line in comments)
+        metadata = _metadata(comments)
         if declared := metadata.get("global.columns"):
             fields = tuple(declared.lower().split())
             if missing := [name.upper() for name in _REQUIRED if name not in fields]:

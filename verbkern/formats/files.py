@@ -8,7 +8,7 @@ import os
 import secrets
 import shutil
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
@@ -44,18 +44,25 @@ def read_text(path: PathLike) -> Iterator[IO[str]]:
         yield text
 
 
+def peek(lines: Iterable[str], comment: str = "\n") -> tuple[str, Iterator[str]]:
+    """Return the first line of content, or else the last comment, and all the lines."""
+    lines, seen, first = iter(lines), [], ""
+    for line in lines:
+        seen.append(line)
+        first = line.strip(" \t\r\n\ufeff") or first
+        if first.strip() and not first.startswith(comment):
+            break
+    return first.strip(), chain(seen, lines)
+
+
 @contextmanager
 def peek_text(path: PathLike, comment: str = "\n") -> Iterator[tuple[str, Iterator[str]]]:
-    """Yield a file's first line of content, and all its lines. A pipe cannot be read twice."""
-    with read_text(path) as lines:
-        seen = []
-        for line in lines:
-            seen.append(line)
-            if not line.isspace() and not line.startswith(comment):
-                break
-        if not any(map(str.strip, seen)):
+    """Yield what `peek` finds in a file that is not empty. A pipe cannot be read twice."""
+    with read_text(path) as file:
+        first, lines = peek(file, comment)
+        if not first:
             raise file_error(path, None, "the file is empty")
-        yield seen[-1].strip(), chain(seen, lines)
+        yield first, lines
 
 
 @contextmanager

@@ -2,23 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from verbkern.formats.files import PathLike, write_text
-from verbkern.markup import Markup, styled, tag
+from verbkern.markup import STYLE, Markup, tag
+
+_OPENING = """<!doctype html>
+<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width">
+<meta name="color-scheme" content="light dark">{title}<style>{style}</style></head>
+<body class="vk" style="margin: 2em auto; max-width: 72em; padding: 0 1em">
+"""
 
 
-def write_page(path: PathLike, title: str, *content: object) -> None:
+def write_page(path: PathLike, title: str, content: Iterable[Markup]) -> None:
     """Write one HTML file that loads nothing and runs nothing."""
-    head = Markup(
-        '<meta charset="utf-8"><meta name="viewport" content="width=device-width">'
-        '<meta name="color-scheme" content="light dark">'
-    )
-    body = tag(
-        "body",
-        styled(tag("h1", title), *content),
-        style="margin: 2em auto; max-width: 72em; padding: 0 1em",
-    )
     with write_text(path) as out:
-        out.write(
-            "<!doctype html>\n"
-            + tag("html", tag("head", head, tag("title", title)), body, lang="en")
-        )
+        out.write(_OPENING.format(title=tag("title", title), style=STYLE) + tag("h1", title))
+        out.writelines(content)
+        out.write("</body></html>\n")

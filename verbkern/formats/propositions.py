@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from verbkern.errors import file_error
 from verbkern.formats.arguments import Argument
 from verbkern.formats.conllu_reader import BadRow, numbered_blocks, split_columns, word_columns
-from verbkern.formats.files import PathLike, peek_text
+from verbkern.formats.files import PathLike
 from verbkern.syntax.sentence import Sentence
 from verbkern.syntax.tags import EMPTY, PENN_TO_UNIVERSAL
 
@@ -32,22 +32,19 @@ class Propositions(NamedTuple):
     layout: str
 
 
-def read_propositions(path: PathLike) -> Iterator[Propositions]:
+def parse_propositions(lines: Iterable[str], path: PathLike) -> Iterator[Propositions]:
     """Read any of the three layouts, which the place of the HEAD column tells apart."""
     layout = None
-    with peek_text(path) as (_, lines):
-        for first_line, block in numbered_blocks(lines):
-            numbered = [
-                (n, line) for n, line in enumerate(block.split("\n"), first_line) if line[0] != "#"
-            ]
-            if not numbered:
-                continue
-            rows = [split_columns(line) for _, line in numbered]
-            try:
-                layout = layout or _layout_of(rows)
-                yield _propositions(rows, layout, f"{path}, line {first_line}")
-            except BadRow as bad:
-                raise file_error(path, numbered[bad.args[0]][0], bad.args[1]) from None
+    for first_line, block in numbered_blocks(lines):
+        numbered = [each for each in enumerate(block.split("\n"), first_line) if each[1][0] != "#"]
+        if not numbered:
+            continue
+        rows = [[cell.strip() for cell in split_columns(line)] for _, line in numbered]
+        try:
+            layout = layout or _layout_of(rows)
+            yield _propositions(rows, layout, f"{path}, line {first_line}")
+        except BadRow as bad:
+            raise file_error(path, numbered[bad.args[0]][0], bad.args[1]) from None
 
 
 def _layout_of(rows: list[list[str]]) -> str:

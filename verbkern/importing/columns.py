@@ -2,32 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from verbkern.formats import arguments
 from verbkern.formats.arguments import format_arguments
-from verbkern.formats.files import PathLike
-from verbkern.formats.propositions import read_propositions
+from verbkern.formats.files import PathLike, peek_text
+from verbkern.formats.keys import ROLESET
+from verbkern.formats.propositions import parse_propositions
 from verbkern.importing.blocks import ImportReport, Labelled, Target, write_labelled
-from verbkern.importing.wall_street import ROLESET_KEY
 
 
 def import_propositions(path: PathLike, output: PathLike) -> ImportReport:
     """Write every predicate with its `Roleset=` and `ArgHeads=`, on the file's own trees."""
-    report = ImportReport(str(path), ROLESET_KEY)
+    report = ImportReport(str(path), ROLESET)
 
-    def items() -> Iterator[Labelled]:
-        for sentence, predicates, layout in read_propositions(path):
+    def items(lines: Iterable[str]) -> Iterator[Labelled]:
+        for sentence, predicates, layout in parse_propositions(lines, path):
             report.source = layout
             targets = [
                 Target(
                     token,
                     sentence.lemmas[token],
-                    {ROLESET_KEY: roleset, arguments.HEADS: format_arguments(heads)},
+                    {ROLESET: roleset, arguments.HEADS: format_arguments(heads)},
                 )
                 for token, roleset, heads in predicates
             ]
             yield Labelled(sentence, targets, {})
 
-    write_labelled(items(), output, report)
+    with peek_text(path) as (_, lines):
+        write_labelled(items(lines), output, report)
     return report

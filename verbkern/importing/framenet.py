@@ -7,15 +7,15 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, pairwise
 
-from verbkern.errors import check_choice
+from verbkern.errors import VerbkernError, check_choice, nearest
 from verbkern.formats import arguments
 from verbkern.formats.arguments import Argument, format_arguments
 from verbkern.formats.files import PathLike
+from verbkern.formats.keys import FRAME
 from verbkern.importing.blocks import ImportReport, Labelled, Target, write_labelled
 from verbkern.resources.framenet import AnnotatedSentence, Annotation, FrameNet
 from verbkern.resources.parser import Parser
 
-KEY = "Frame"
 PARTS = ("all", "exemplars", "fulltext")
 
 
@@ -35,10 +35,17 @@ def import_framenet(
     or is None for all. `documents` keeps only those documents of the full text.
     """
     check_choice("the part", part, PARTS)
-    report = ImportReport(str(framenet), KEY)
+    report = ImportReport(str(framenet), FRAME)
     sources = [] if part == "fulltext" or documents is not None else [framenet.exemplars(pos)]
     sources += [] if part == "exemplars" else [framenet.full_text(pos)]
-    wanted = (s for s in chain(*sources) if documents is None or s.document in documents)
+    wanted: Iterator[AnnotatedSentence] = chain(*sources)
+    if documents is not None:
+        wanted = (sentence for sentence in wanted if sentence.document in documents)
+    if part == "exemplars":
+        wanted = _outside_full_text(wanted, framenet, report)
+    if documents and (unknown := sorted(set(documents) - set(framenet.documents))):
+        cause = f"{framenet} has no document {unknown[0]!r}"
+        raise VerbkernError(cause + nearest(unknown[0], framenet.documents))
     sentences = list(usable_sentences(wanted, min_examples, report))
     tokens = [tokenize(sentence) for sentence in sentences]
     forms = (
@@ -57,6 +64,18 @@ def import_framenet(
     )
     write_labelled(items, output, report)
     return report
+
+
+def _outside_full_text(
+    exemplars: Iterator[AnnotatedSentence], framenet: FrameNet, report: ImportReport
+) -> Iterator[AnnotatedSentence]:
+    """FrameNet 1.7 repeats its full text, test documents and all, among the exemplars."""
+    texts = {"".join(sentence.text.split()) for sentence in framenet.full_text()}
+    for sentence in exemplars:
+        if "".join(sentence.text.split()) in texts:
+            report.left_out["the sentence is in the full text"] += len(sentence.annotations)
+        else:
+            yield sentence
 
 
 def usable_sentences(
@@ -107,7 +126,7 @@ def _target(annotation: Annotation, tokens: Sequence[range]) -> Target:
             pieces.setdefault(span.role, []).append(covered)
     unit = annotation.unit
     marks = {
-        KEY: unit.frame,
+        FRAME: unit.frame,
         "LU": unit.key,
         arguments.SPANS: format_arguments(Argument(*each) for each in pieces.items()),
     }

@@ -10,6 +10,7 @@ from verbkern.errors import file_error
 from verbkern.formats import arguments
 from verbkern.formats.arguments import Argument, format_arguments
 from verbkern.formats.files import PathLike
+from verbkern.formats.keys import FRAME, ROLESET, VERB_CLASS
 from verbkern.importing.alignment import align
 from verbkern.importing.blocks import ImportReport, Labelled, Target, write_labelled
 from verbkern.resources.parser import Parser
@@ -21,7 +22,6 @@ from verbkern.syntax.constituency import Phrases
 from verbkern.syntax.labels import NONE
 from verbkern.syntax.tree import Tree
 
-CLASS_KEY, ROLESET_KEY = "VerbNet", "Roleset"
 _TREEBANK_ESCAPES = {
     "-LRB-": "(",
     "-RRB-": ")",
@@ -53,7 +53,7 @@ def import_semlink(
     if not semlink.instance_files:
         raise file_error(str(semlink.folder), None, f"this copy of {semlink} has no instances")
     source = f"{semlink} (VerbNet {semlink.verbnet_versions[0]}) on {treebank}"
-    report, everything = ImportReport(source, CLASS_KEY), list(semlink.instances())
+    report, everything = ImportReport(source, VERB_CLASS), list(semlink.instances())
     labelled = [each for each in everything if each.verb_class]
     report.left_out["it has no VerbNet class"] += len(everything) - len(labelled)
     places = [each for each in propbank.instances() if each.document in treebank.files]
@@ -78,10 +78,10 @@ def import_semlink(
     def marks(each: Proposition) -> dict[str, str | None]:
         top = top_class(each.verb_class) if each.verb_class else NONE
         return {
-            CLASS_KEY: top,
+            VERB_CLASS: top,
             "Subclass": each.verb_class,
-            "Frame": each.frame,
-            ROLESET_KEY: each.roleset,
+            FRAME: each.frame,
+            ROLESET: each.roleset,
         }
 
     write_labelled(_on_trees(instances, treebank, marks, parser, report), output, report)
@@ -92,11 +92,11 @@ def import_propbank(
     propbank: PropBank, output: PathLike, treebank: Treebank, *, parser: Parser | None = None
 ) -> ImportReport:
     """Write PropBank's instances with their roleset, arguments and both kinds of tree."""
-    report = ImportReport(f"{propbank} on {treebank}", ROLESET_KEY)
+    report = ImportReport(f"{propbank} on {treebank}", ROLESET)
     present = list(_in_treebank(propbank.instances(), treebank, report))
     instances = [each for each in present if not each.roleset.endswith(".XX")]
     report.left_out["its roleset was left open (.XX)"] += len(present) - len(instances)
-    items = _on_trees(instances, treebank, lambda each: {ROLESET_KEY: each.roleset}, parser, report)
+    items = _on_trees(instances, treebank, lambda each: {ROLESET: each.roleset}, parser, report)
     write_labelled(items, output, report)
     return report
 

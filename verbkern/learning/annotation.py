@@ -4,15 +4,31 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from verbkern.formats.conllu_writer import format_sentence
 from verbkern.formats.instances import marked_instances
+from verbkern.learning.fitted import Decision
 from verbkern.learning.inventory import Basis
 from verbkern.learning.verb_classifier import VerbClassifier
 from verbkern.syntax.adapters import as_instances
 from verbkern.syntax.sentence import Instance, Sentence
 from verbkern.syntax.tags import EMPTY
+
+
+class Answer(NamedTuple):
+    label: str
+    confidence: float
+    basis: str
+
+    @classmethod
+    def of(cls, decision: Decision) -> Answer:
+        return cls(decision.label, decision.confidence, str(decision.basis))
+
+    def marks(self, key: str) -> dict[str, str | None]:
+        """Return the MISC items of an answer. One that no SVM gave says why."""
+        basis = None if self.basis == Basis.SVM else self.basis
+        return {key: self.label, f"{key}Confidence": f"{self.confidence:.2f}", f"{key}Basis": basis}
 
 
 class Translator(Protocol):
@@ -51,11 +67,7 @@ def annotate(
     marks: dict[int, dict[int, dict[str, str | None]]] = defaultdict(dict)
     for instance, decision in zip(instances, model.classify(instances), strict=True):
         is_sure = decision.confidence >= min_confidence
-        found = {
-            key: decision.label if is_sure else EMPTY,
-            f"{key}Confidence": f"{decision.confidence:.2f}",
-            f"{key}Basis": None if decision.basis == Basis.SVM else decision.basis,
-        }
+        found = Answer.of(decision).marks(key) | ({} if is_sure else {key: EMPTY})
         if mapping:
             found[other] = (
                 mapping.other_label(other, decision.label, instance.lemma) if is_sure else EMPTY

@@ -10,27 +10,25 @@ from verbkern.kernels.tree_kernel import TreeKernel
 from verbkern.learning import stored_parts
 from verbkern.learning.archive import Archive, require
 from verbkern.learning.calibration import Calibration
+from verbkern.learning.encoding import restore_encoding, store_encoding
 from verbkern.learning.fitted import Fitted
 from verbkern.learning.inventory import Inventory
 from verbkern.learning.support import SupportSet
-from verbkern.learning.views import VERB, Encoding, Views
+from verbkern.learning.views import VERB, Views
 from verbkern.syntax.representation import Representation
 
 
 def store(fitted: Fitted) -> Archive:
-    views, support = fitted.views, fitted.support
+    views, support, encoding = fitted.views, fitted.support, store_encoding(fitted.views.encoding)
     header = {
         "label_key": fitted.label_key,
         "candidates": fitted.inventory.counts,
         "sentences": fitted.sentences,
         "calibration": fitted.calibration._asdict(),
         "tree_share": views.tree_share,
-        "encoder": views.encoding
-        and {"name": views.encoding.name, "fingerprint": views.encoding.fingerprint},
+        **encoding.header,
     }
-    arrays = (
-        {"centre": views.encoding.centre, "spread": views.encoding.spread} if views.encoding else {}
-    )
+    arrays = dict(encoding.arrays)
     if views.usual_topic is not None:
         arrays["usual_topic"] = views.usual_topic
     used = [VERB, *(str(part.view) for part in views.parts())]
@@ -52,15 +50,7 @@ def restore(
     enriched: bool,
     units: bool,
 ) -> Fitted:
-    header, encoding = archive.header, None
-    if header["encoder"]:
-        centre, spread = (archive.array(name, np.float32) for name in ("centre", "spread"))
-        encoding = Encoding(
-            str(header["encoder"]["name"]), header["encoder"]["fingerprint"], centre, spread
-        )
-        require(
-            centre.shape == spread.shape and (spread > 0).all(), "its encoder's scales are wrong"
-        )
+    header, encoding = archive.header, restore_encoding(archive)
     topic = archive.array("usual_topic", np.float32) if "usual_topic" in archive.arrays else None
     require(
         topic is None or (kernel.vectors and topic.shape == kernel.vectors.matrix.shape[1:]),

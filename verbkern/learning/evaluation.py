@@ -51,10 +51,7 @@ class Evaluation(Displayable):
         ]
 
     def class_table(self) -> tuple[tuple[str, ...], list[tuple[str, ...]]]:
-        return ("class", "instances", "precision", "recall", "F1"), [
-            (row.name, f"{row.instances:,}", *map(percent, (row.precision, row.recall, row.f1)))
-            for row in self.classes
-        ]
+        return score_table("class", self.classes)
 
     def records(self) -> list[dict[str, Any]]:
         return list(map(asdict, self.classes))
@@ -96,8 +93,13 @@ def calibration_error(confidence: np.ndarray, right: np.ndarray) -> float | None
 
 
 def class_scores(gold: np.ndarray, predicted: np.ndarray) -> list[ClassScore]:
+    return counted_scores(Counter(gold), Counter(predicted), Counter(gold[gold == predicted]))
+
+
+def counted_scores(
+    truths: Counter[str], answers: Counter[str], hits: Counter[str]
+) -> list[ClassScore]:
     """Return precision, recall and F1 for each class, the largest first."""
-    truths, answers, hits = Counter(gold), Counter(predicted), Counter(gold[gold == predicted])
     return [
         ClassScore(
             name,
@@ -108,6 +110,15 @@ def class_scores(gold: np.ndarray, predicted: np.ndarray) -> list[ClassScore]:
             f1=2 * hits[name] / (truths[name] + answers[name]),
         )
         for name in sorted(truths | answers, key=lambda name: (-truths[name], name))
+    ]
+
+
+def score_table(
+    title: str, scores: Iterable[ClassScore]
+) -> tuple[tuple[str, ...], list[tuple[str, ...]]]:
+    return (title, "instances", "precision", "recall", "F1"), [
+        (row.name, f"{row.instances:,}", *map(percent, (row.precision, row.recall, row.f1)))
+        for row in scores
     ]
 
 

@@ -25,14 +25,16 @@ from verbkern.kernels.tree_kernel import TreeKernel
 from verbkern.learning import classifier_file, defaults, insight, stored_parts, unseen
 from verbkern.learning.archive import Archive, write_archive
 from verbkern.learning.calibration import calibrate
+from verbkern.learning.encoding import Encoding
 from verbkern.learning.fitted import Decision, Fitted, verbs_of
 from verbkern.learning.held_out import Trainer, accuracy
 from verbkern.learning.inventory import Inventory
 from verbkern.learning.one_against_all import NONE_RULES
 from verbkern.learning.splits import Split, splits
 from verbkern.learning.support import SupportSet
-from verbkern.learning.views import Encoding, Example, Views
+from verbkern.learning.views import Example, Views
 from verbkern.lexical.lsa import learn_lsa
+from verbkern.lexical.vectors import WordVectors
 from verbkern.markup import styled, table
 from verbkern.resources.lexicon import Lexicon, PublishedLexicon, read_lexicon
 from verbkern.syntax.adapters import as_instances
@@ -165,8 +167,7 @@ class VerbClassifier(ClassifierMixin, BaseEstimator):
         views = Views(kernel, self._representation(kernel), self._is_enriched(kernel))
         if self.encoder and needed:
             share = _TREE_SHARES[1] if self.tree_share is None else self.tree_share
-            name = defaults.ENCODER if self.encoder == "default" else str(self.encoder)
-            views = replace(views, encoding=Encoding.fitted(name, needed), tree_share=share)
+            views = replace(views, encoding=Encoding.fitted(self.encoder, needed), tree_share=share)
         elif views.enriched and needed:
             views = views.with_topics(needed)
         with progress.task("Building trees"):
@@ -185,8 +186,7 @@ class VerbClassifier(ClassifierMixin, BaseEstimator):
             raise VerbkernError(f"the trees' share must be from 0 to 1, not {self.tree_share!r}")
         if not isinstance(self.kernel, TreeKernel | None):
             raise VerbkernError(f"the kernel must be a TreeKernel, not {self.kernel!r}")
-        default = TreeKernel("sptk", mu=defaults.MU, leaf_weight=defaults.LEAF_WEIGHT)
-        kernel = clone(self.kernel or default)
+        kernel = clone(self.kernel or default_kernel())
         kernel.rule()
         self._representation(kernel)
         if kernel.kind == "sptk" and kernel.vectors is None:
@@ -309,12 +309,13 @@ class VerbClassifier(ClassifierMixin, BaseEstimator):
 
     def save(self, path: PathLike) -> None:
         """Write one file with everything that prediction needs, but an encoder's weights."""
+        write_archive(path, self.ARCHIVE_KIND, self.to_archive())
+
+    def to_archive(self) -> Archive:
         stored, settings = classifier_file.store(self._fitted), self.get_params(deep=False)
         del settings["kernel"], settings["lexicon"]
         settings["encoder"] = self.encoder and str(self.encoder)
-        write_archive(
-            path, self.ARCHIVE_KIND, Archive(stored.header | {"settings": settings}, stored.arrays)
-        )
+        return Archive(stored.header | {"settings": settings}, stored.arrays)
 
     @classmethod
     def from_archive(cls, archive: Archive, n_jobs: int) -> Self:
@@ -343,6 +344,12 @@ class VerbClassifier(ClassifierMixin, BaseEstimator):
             "text/plain": repr(self),
             "text/html": styled(table(("VerbClassifier", ""), facts.items())),
         }
+
+
+def default_kernel(vectors: WordVectors | None = None, n_jobs: int = -1) -> TreeKernel:
+    return TreeKernel(
+        "sptk", mu=defaults.MU, leaf_weight=defaults.LEAF_WEIGHT, vectors=vectors, n_jobs=n_jobs
+    )
 
 
 def labelled(X: Iterable[Any], y: Iterable[str | None]) -> tuple[list[Instance], np.ndarray]:

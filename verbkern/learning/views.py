@@ -4,13 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from sklearn.base import clone
 
-from verbkern.errors import VerbkernError
 from verbkern.garbage import collected_later
 from verbkern.kernels.base import Kernel
 from verbkern.kernels.combined import KernelProduct, KernelSum, Part
@@ -18,8 +16,7 @@ from verbkern.kernels.contextual import ContextualKernel, ContextualTree
 from verbkern.kernels.equality import EqualityKernel
 from verbkern.kernels.tree_kernel import TreeKernel
 from verbkern.kernels.vector_kernel import VectorKernel
-from verbkern.lexical.contexts import contexts
-from verbkern.lexical.encoder import load_encoder
+from verbkern.learning.encoding import Encoding
 from verbkern.lexical.topics import topic_vectors
 from verbkern.syntax import labels
 from verbkern.syntax.enriched import argument_tree, window_tree
@@ -41,33 +38,6 @@ _TOPIC_SHARE = 0.1
 _ARGUMENT_LEAF_WEIGHT, _WINDOW_LEAF_WEIGHT = 3.0, 8.0
 
 Example = dict[str, Any]
-
-
-@dataclass(frozen=True)
-class Encoding:
-    """An encoder, and the training data's mean and spread of each dimension of a target."""
-
-    name: str
-    fingerprint: str
-    centre: np.ndarray
-    spread: np.ndarray
-
-    @classmethod
-    def fitted(cls, name: str, instances: Sequence[Instance]) -> Encoding:
-        name = str(Path(name).resolve()) if Path(name).is_dir() else name
-        encoder = load_encoder(name)
-        sample = instances[:: len(instances) // 5000 + 1]
-        targets = np.array([each.target for each in contexts(encoder, sample)], np.float32)
-        return cls(name, encoder.fingerprint, targets.mean(axis=0), targets.std(axis=0) + 1e-3)
-
-    def moved_to(self, name: str) -> Encoding:
-        """Use the same encoder from another name or folder. Another encoder is refused."""
-        if load_encoder(name).fingerprint != self.fingerprint:
-            raise VerbkernError(
-                f"the model needs the encoder {self.name!r} that it was fitted with, "
-                f"and {name!r} has other weights"
-            )
-        return replace(self, name=name)
 
 
 @dataclass(frozen=True)
@@ -105,11 +75,7 @@ class Views:
     @collected_later()
     def examples(self, instances: Sequence[Instance], verbs: Sequence[str]) -> list[Example]:
         examples: list[Example] = []
-        found = None
-        if self.encoding:
-            found = contexts(
-                load_encoder(self.encoding.moved_to(self.encoding.name).name), instances
-            )
+        found = self.encoding and self.encoding.contexts(instances)
         for number, (instance, verb) in enumerate(zip(instances, verbs, strict=True)):
             aligned = self.aligned(instance)
             example: Example = {VERB: verb} | {name: tree for name, (tree, _) in aligned.items()}

@@ -21,6 +21,7 @@ from verbkern.mapping.evidence import Evidence
 from verbkern.mapping.links import Link, paper_links, position_score, ranked_link
 from verbkern.mapping.positions import Positions, role_name
 from verbkern.mapping.ranker import Model, Ranker
+from verbkern.mapping.review import beside
 from verbkern.mapping.sources import Lexicons
 from verbkern.markup import Displayable, Markup, join
 from verbkern.resources.parser import Parser
@@ -28,11 +29,6 @@ from verbkern.syntax.labels import NONE
 
 METHODS = ("ranked", "paper")
 WEIGHTS = Path(__file__).with_name("weights.json")
-
-
-def beside(path: PathLike, part: str) -> Path:
-    """Return `mapping.roles.tsv` for `mapping.tsv` and `roles`."""
-    return Path(path).with_suffix(f".{part}{Path(path).suffix}")
 
 
 def check_outputs(path: PathLike, reviewed: PathLike | None, roles: PathLike | None) -> None:
@@ -226,9 +222,9 @@ class FrameMapping(Displayable):
     def save(self, path: PathLike) -> None:
         """Write the review table, and beside it those of roles and of classes."""
         check_outputs(path, self._reviewed_file, self._roles_file)
-        write_sheet(path, self.rows(), review.LINK_COLUMNS)
         write_sheet(beside(path, "roles"), self.role_rows(), review.ROLE_COLUMNS)
         write_sheet(beside(path, "classes"), self.class_rows())
+        write_sheet(path, self.rows(), review.LINK_COLUMNS)  # last, so that it implies the others
 
     def export(self, path: PathLike) -> None:
         """Write the verb links as SemLink's JSON: `{"13.5.1-order": ["Getting"]}`."""
@@ -245,7 +241,7 @@ class FrameMapping(Displayable):
 
     def save_report(self, path: PathLike, scores: scoring.Scores | None = None) -> None:
         pages.write_page(
-            path, f"Links between {self._versions.replace(',', ' and')}", self._view(scores, None)
+            path, f"Links between {self._versions.replace(',', ' and')}", [self._view(scores, None)]
         )
 
     def _view(self, scores: scoring.Scores | None, count: int | None) -> Markup:

@@ -7,12 +7,14 @@ from collections.abc import Collection
 
 from verbkern.errors import file_error
 from verbkern.formats.files import PathLike
-from verbkern.mapping.review import CORRECTED, PROPOSED, Reviewed, read_review
+from verbkern.formats.keys import FRAME, VERB_CLASS
+from verbkern.formats.spreadsheet import read_sheet
+from verbkern.mapping.review import CORRECTED, PROPOSED, ROLE_COLUMNS, Reviewed, beside, read_review
 from verbkern.resources.verbnet import top_class
 from verbkern.syntax.labels import NONE
 
 # A table names nearly all the frames, and most of the classes, of a model of its own versions.
-_LEAST_KNOWN = {"Frame": 0.98, "VerbNet": 0.9}
+_LEAST_KNOWN = {FRAME: 0.98, VERB_CLASS: 0.9}
 
 
 class LinkTable:
@@ -45,11 +47,19 @@ class LinkTable:
         number = top_class(verb_class)
         return self._frames.get((number, verb)) or self._frames.get((number, ""), NONE)
 
+    def thematic_roles(self) -> dict[str, dict[str, str]]:
+        """Read the table beside this one: the role of each frame's elements."""
+        roles: dict[str, dict[str, str]] = {frame: {} for frame in self._rows}
+        for _, cells in read_sheet(beside(self._path, "roles"), ROLE_COLUMNS, ROLE_COLUMNS[:3]):
+            if cells["role"]:
+                roles.setdefault(cells["frame"], {})[cells["element"]] = cells["role"]
+        return roles
+
     def other_key(self, class_counts: Counter[str]) -> str:
         """Tell from a model's classes which label the table adds, and refuse other versions."""
         counts = Counter({name: count for name, count in class_counts.items() if name != NONE})
         gives_classes = sum(name[:1].isdigit() for name in counts) > len(counts) / 2
-        key, other = ("VerbNet", "Frame") if gives_classes else ("Frame", "VerbNet")
+        key, other = (VERB_CLASS, FRAME) if gives_classes else (FRAME, VERB_CLASS)
         known: Collection[str] = (
             {number for number, _ in self._frames} if gives_classes else self._rows
         )
@@ -66,4 +76,4 @@ class LinkTable:
         return other
 
     def other_label(self, key: str, label: str, verb: str) -> str:
-        return self.frame(label, verb) if key == "Frame" else self.verb_class(label, verb)
+        return self.frame(label, verb) if key == FRAME else self.verb_class(label, verb)

@@ -41,6 +41,11 @@ class Reviewed:
         return self.status != PROPOSED or self.verbs_edited or any(self.remarks.values())
 
 
+def beside(path: PathLike, part: str) -> Path:
+    """Return `mapping.roles.tsv` for `mapping.tsv` and `roles`."""
+    return Path(path).with_suffix(f".{part}{Path(path).suffix}")
+
+
 def link_check(verb_class: str, verb_links: str) -> str:
     return f"{seal([verb_class])}{seal([verb_links])}"
 

@@ -142,6 +142,10 @@ class FrameNet:
                     ]
                 yield from sentences
 
+    @property
+    def documents(self) -> list[str]:
+        return [file.name[:-4] for file in files_in(self.folder / "fulltext", ".xml")]
+
     def full_text(self, pos: Collection[str] | None = None) -> Iterator[AnnotatedSentence]:
         """Yield every sentence of the annotated documents."""
         for file in files_in(self.folder / "fulltext", ".xml"):

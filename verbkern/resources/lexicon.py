@@ -45,10 +45,22 @@ def read_lexicon(path: PathLike, units: bool = False) -> dict[str, list[str]]:
     With `units`, a folder gives lexical units of every part of speech, such as `give_up.v`.
     """
     if Path(path).is_dir() or Path(path).suffix == ".zip":
-        return lexicon_of(FrameNet(path) if FrameNet.is_in(locate(path)) else VerbNet(path), units)
+        return lexicon_of(published(path), units)
     if not (lexicon := _grouped(_table_pairs(path))):
         raise file_error(path, None, "the lexicon lists no verb")
     return lexicon
+
+
+def published(path: PathLike) -> FrameNet | VerbNet:
+    return FrameNet(path) if FrameNet.is_in(locate(path)) else VerbNet(path)
+
+
+def roles_of(resource: FrameNet | VerbNet) -> dict[str, list[str]]:
+    """Return each frame's elements, or each top-level class's thematic roles."""
+    if isinstance(resource, FrameNet):
+        return {name: list(frame.elements) for name, frame in resource.frames.items()}
+    classes = resource.classes.items()
+    return {number: [r for sub in each.family() for r in sub.roles] for number, each in classes}
 
 
 def lexicon_of(resource: FrameNet | VerbNet, units: bool = False) -> PublishedLexicon:

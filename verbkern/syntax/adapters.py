@@ -67,7 +67,7 @@ def sentence_from_spacy(span: Any) -> Sentence:
     )
 
 
-def _check_parsed(doc: Any) -> None:
+def check_parsed(doc: Any) -> None:
     if len(doc) and not doc.has_annotation("DEP"):
         raise VerbkernError("the spaCy document has no dependency parse")
 
@@ -87,11 +87,11 @@ def as_parsed(items: Any) -> Iterator[Sentence | Instance]:
         if isinstance(item, Sentence | Instance):
             yield item
         elif _is_from(item, "spacy", "Token") and not item.is_space:
-            _check_parsed(item.doc)
+            check_parsed(item.doc)
             target = sum(not token.is_space for token in item.doc[item.sent.start : item.i])
             yield Instance(sentence_from_spacy(item.sent), target)
         elif _is_from(item, "spacy", "Doc", "Span"):
-            _check_parsed(item.doc)
+            check_parsed(item.doc)
             spans = item.sents if item.doc is item else [item]
             yield from (each for each in map(sentence_from_spacy, spans) if each.forms)
         else:

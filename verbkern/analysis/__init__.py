@@ -1,0 +1,1 @@
+"""From raw text to each verb's class, frame and roles."""

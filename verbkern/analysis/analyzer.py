@@ -1,0 +1,145 @@
+"""Classifiers, a mapping and a role labeller, run together over a stream of sentences."""
+
+from __future__ import annotations
+
+import io
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any
+
+from verbkern import progress
+from verbkern.analysis.offsets import Located, Locator, in_own_text
+from verbkern.analysis.results import Analyses, Analysis, Role, Verb
+from verbkern.errors import VerbkernError
+from verbkern.formats.conllu_reader import looks_like_conllu, parse_conllu
+from verbkern.formats.files import PathLike, peek, read_text
+from verbkern.formats.plain_text import passages
+from verbkern.learning.annotation import Answer
+from verbkern.learning.verb_classifier import VerbClassifier
+from verbkern.loading import load_model
+from verbkern.mapping.lookup import LinkTable
+from verbkern.resources import DEFAULT_PARSER
+from verbkern.resources.parser import Parser
+from verbkern.roles.classification import Labelled
+from verbkern.roles.labeller import RoleLabeller
+from verbkern.syntax.adapters import as_parsed
+from verbkern.syntax.labels import NONE
+from verbkern.syntax.sentence import Instance
+
+Model = VerbClassifier | RoleLabeller | PathLike
+
+_SENTENCES_AT_ONCE = 1_000
+_MAPPING = "mapping"  # the basis of an answer that the other lexicon's gave
+
+
+class Analyzer:
+    """Holds models, fitted or as files: a role labeller, verb classifiers, or both.
+
+    A labeller brings the classifier that it was fitted with, unless another has the same label key.
+    A `mapping` table gives a frame's class and a class's frame, where no classifier has an answer.
+    """
+
+    def __init__(
+        self,
+        *models: Model,
+        mapping: PathLike | None = None,
+        parser: str = DEFAULT_PARSER,
+        encoder: str | None = None,
+        n_jobs: int = -1,
+    ) -> None:
+        loaded = [
+            load_model(each, encoder, n_jobs) if isinstance(each, str | os.PathLike) else each
+            for each in models
+        ]
+        labellers = [each for each in loaded if isinstance(each, RoleLabeller)]
+        self.classifiers = {m.label_key_: m for m in loaded if isinstance(m, VerbClassifier)}
+        if not loaded or len(self.classifiers) + len(labellers[:1]) < len(loaded):
+            raise VerbkernError(
+                "give one role labeller, verb classifiers with different label keys, or both"
+            )
+        self.labeller = labellers[0] if labellers else None
+        if self.labeller and (own := self.labeller.classifier_):
+            self.classifiers.setdefault(own.label_key_, own)
+        self.links, self.parser = LinkTable(mapping) if mapping else None, Parser(parser, n_jobs)
+        if self.links and not self.classifiers:
+            raise VerbkernError("a mapping needs a model that gives frames or classes")
+        self._other_keys = {
+            key: self.links.other_key(each.inventory_.class_counts)
+            for key, each in self.classifiers.items()
+            if self.links
+        }
+
+    def __call__(self, source: Any) -> Analyses:
+        return Analyses(self.stream(source))
+
+    def stream(self, source: Any) -> Iterator[Analysis]:
+        """Yield sentences as they are done, in memory that does not grow with their number.
+
+        `source` is raw text or CoNLL-U, as a string or a `Path`, or sentences or spaCy documents.
+        """
+        if isinstance(source, os.PathLike):
+            with read_text(source) as lines:
+                yield from self.analyze(self._located(lines, source))
+        elif isinstance(source, str):
+            yield from self.analyze(self._located(io.StringIO(source, newline=""), "the text"))
+        else:
+            parsed = (s.sentence if isinstance(s, Instance) else s for s in as_parsed(source))
+            yield from self.analyze(map(in_own_text, parsed))
+
+    def _located(self, lines: Iterable[str], name: PathLike) -> Iterator[Located]:
+        first_line, lines = peek(lines, comment="#")
+        if first_line and looks_like_conllu(name, first_line):
+            return map(in_own_text, parse_conllu(lines, name))
+        locator = Locator()
+        return map(locator.locate, self.parser.parse(passages(locator.reading(lines))))
+
+    def analyze(self, sentences: Iterable[Located]) -> Iterator[Analysis]:
+        sentences = iter(sentences)
+        while batch := list(islice(sentences, _SENTENCES_AT_ONCE)):
+            verbs = [[Instance(s.sentence, token) for token in s.sentence.verbs()] for s in batch]
+            instances = [instance for each in verbs for instance in each]
+            with progress.listening(None):
+                senses = self._senses(instances)
+                found = zip(senses, self._roles(instances, senses), strict=True)
+            for located, own in zip(batch, verbs, strict=True):
+                yield Analysis(located, [_verb(located, each, *next(found)) for each in own])
+
+    def _senses(self, instances: Sequence[Instance]) -> list[dict[str, Answer]]:
+        senses: list[dict[str, Answer]] = [{} for _ in instances]
+        for key, classifier in self.classifiers.items():
+            for answers, decision in zip(senses, classifier.classify(instances), strict=True):
+                answers[key] = Answer.of(decision)
+        for key, other in self._other_keys.items():
+            assert self.links
+            for answers, instance in zip(senses, instances, strict=True):
+                label = self.links.other_label(other, answers[key].label, instance.lemma)
+                if other not in answers or answers[other].label == NONE != label:
+                    answers[other] = Answer(label, answers[key].confidence, _MAPPING)
+        return senses
+
+    def _roles(
+        self, instances: Sequence[Instance], senses: Sequence[dict[str, Answer]]
+    ) -> Sequence[list[Labelled] | None]:
+        if self.labeller is None:
+            return [None] * len(instances)
+        key = self.labeller.given_
+        found = self.labeller.label(instances, [a[key].label for a in senses] if key else None)
+        return self.labeller.stages_.as_phrases(instances, found)
+
+
+def _verb(
+    located: Located, instance: Instance, senses: dict[str, Answer], found: list[Labelled] | None
+) -> Verb:
+    roles, token = [], instance.target
+    for role, first, stop, confidence in found or ():
+        ends = located.tokens[first][0], located.tokens[stop - 1][1]
+        roles.append(Role(role, located.between(*ends), *ends, confidence, range(first, stop)))
+    ends = located.tokens[token]
+    text = located.between(*ends)
+    return Verb(text, instance.lemma, *ends, token, senses, None if found is None else roles)
+
+
+def analyze(source: Any, *models: Model, **options: Any) -> Analyses:
+    """Return each verb's class, frame and roles. See `Analyzer` and its `stream`."""
+    return Analyzer(*models, **options)(source)

@@ -1,0 +1,63 @@
+"""Where a sentence's tokens lie in the text that it was parsed from."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from verbkern.formats.conllu_reader import ConlluSentence
+from verbkern.syntax.sentence import Sentence
+
+
+class Located(NamedTuple):
+    """A sentence with its own text, which begins at `start`, and each token's two offsets."""
+
+    sentence: Sentence
+    text: str
+    start: int
+    tokens: list[tuple[int, int]]
+
+    def between(self, start: int, end: int) -> str:
+        return self.text[start - self.start : end - self.start]
+
+
+class Locator:
+    """Remembers the lines that a parser reads, until their sentences come back from it."""
+
+    def __init__(self) -> None:
+        self._waiting: deque[str] = deque()
+        self._text, self._dropped, self._place = "", 0, 0
+
+    def reading(self, lines: Iterable[str]) -> Iterator[str]:
+        for line in lines:
+            self._waiting.append(line)
+            yield line
+
+    def locate(self, sentence: Sentence) -> Located:
+        if self._place > len(self._text) // 2:
+            self._dropped += self._place
+            self._text, self._place = self._text[self._place :], 0
+        tokens = []
+        for form in sentence.forms:
+            starts = [self._find(word) for word in form.split()] or [self._place]
+            tokens.append((self._dropped + starts[0], self._dropped + self._place))
+        text = self._text[tokens[0][0] - self._dropped : self._place]
+        return Located(sentence, text, tokens[0][0], tokens)
+
+    def _find(self, word: str) -> int:
+        while (start := self._text.find(word, self._place)) < 0:
+            self._place = len(self._text)  # only white space is left
+            self._text += self._waiting.popleft()
+        self._place = start + len(word)
+        return start
+
+
+def in_own_text(sentence: Sentence) -> Located:
+    """Count from the start of the `# text` comment or, if that has other words, of the forms."""
+    text = sentence.comment("text") if isinstance(sentence, ConlluSentence) else None
+    if text is None or "".join(text.split()) != "".join("".join(sentence.forms).split()):
+        text = sentence.text()
+    locator = Locator()
+    list(locator.reading([text]))
+    return locator.locate(sentence)

@@ -1,0 +1,66 @@
+"""`analyze`."""
+
+import json
+import os
+import sys
+import zlib
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option, style
+
+import verbkern as vk
+from verbkern.cli.options import EncoderPlace, Jobs, Mapping, OptionalOutput, ParserName, Source
+from verbkern.cli.terminal import check_output, emit
+from verbkern.errors import VerbkernError, check_choice
+from verbkern.formats.pages import write_page
+from verbkern.resources import DEFAULT_PARSER
+
+_BY_SUFFIX = {".conllu": "conllu", ".html": "html", ".txt": "text"}
+_COLOURS = ("red", "green", "yellow", "blue", "magenta", "cyan")
+
+
+def analyze(
+    models: Annotated[
+        list[Path], Argument(metavar="MODEL...", help="From `roles fit`, from `fit`, or both.")
+    ],
+    source: Source,
+    output: OptionalOutput = None,
+    form: Annotated[
+        str | None,
+        Option(
+            "--format",
+            help="jsonl, conllu, text or html.  "
+            "[default: by the output's suffix; text on a terminal; else jsonl]",
+        ),
+    ] = None,
+    mapping: Mapping = None,
+    parser: ParserName = DEFAULT_PARSER,
+    encoder: EncoderPlace = None,
+    jobs: Jobs = -1,
+) -> None:
+    """Give each verb of a text its class, frame and roles."""
+    check_output(output, *models, source, mapping)
+    on_terminal = output is None and sys.stdout.isatty()
+    suffix = Path(output.name.lower().removesuffix(".gz")).suffix if output else ""
+    form = form or _BY_SUFFIX.get(suffix, "text" if on_terminal else "jsonl")
+    check_choice("the format", form, ("jsonl", *_BY_SUFFIX.values()))
+    if form == "html" and output is None:
+        raise VerbkernError("html needs a file: -o FILE.html")
+    analyzer = vk.Analyzer(*models, mapping=mapping, parser=parser, encoder=encoder, n_jobs=jobs)
+    found = analyzer.stream(source)
+    if output and form == "html":
+        write_page(output, source.name, (each.html() for each in found))
+    elif form == "conllu":
+        emit((each.as_conllu() for each in found), output)
+    elif form == "jsonl":
+        emit((json.dumps(each.as_json()) + "\n" for each in found), output)
+    else:
+        coloured = on_terminal and not os.environ.get("NO_COLOR")
+        emit((f"{each.as_text(_paint) if coloured else each}\n" for each in found), output)
+
+
+def _paint(text: str, role: str) -> str:
+    if not role:
+        return style(text, bold=True, underline=True)
+    return style(text, fg=_COLOURS[zlib.crc32(role.encode()) % len(_COLOURS)])

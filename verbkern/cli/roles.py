@@ -1,0 +1,108 @@
+"""`roles fit` and `roles evaluate`."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+import verbkern as vk
+from verbkern.cli.options import (
+    Encoder,
+    EncoderPlace,
+    Html,
+    Jobs,
+    Json,
+    ModelFile,
+    Output,
+    Seed,
+    Vectors,
+)
+from verbkern.cli.terminal import check_output, print_json, say
+from verbkern.formats.pages import write_page
+from verbkern.formats.tables import text_table
+from verbkern.learning import defaults
+
+roles = typer.Typer(
+    help="Train and test a semantic role labeller.", no_args_is_help=True, rich_markup_mode=None
+)
+
+_FILES = "CoNLL-U with arguments in MISC, or Universal PropBank, CoNLL-2008 or CoNLL-2009."
+ArgumentKey = Annotated[
+    str | None,
+    Option(metavar="KEY", help="The MISC key of the arguments.  [default: Args or ArgHeads]"),
+]
+
+
+@roles.command()
+def fit(
+    train: Annotated[list[Path], Argument(help=_FILES)],
+    output: Output,
+    label: ArgumentKey = None,
+    given: Annotated[
+        str, Option(metavar="KEY", help="What roles depend on: Frame, VerbNet, another key, none.")
+    ] = "auto",
+    lexicon: Annotated[
+        Path | None, Option(help="FrameNet or VerbNet, for each frame's or class's roles.")
+    ] = None,
+    mapping: Annotated[
+        Path | None, Option(help="A table from `map`: learn thematic roles from FrameNet.")
+    ] = None,
+    vectors: Vectors = None,
+    landmarks: Annotated[
+        int, Option(min=0, help="Subtrees that the kernel compares with; 0 for features alone.")
+    ] = defaults.ROLE_LANDMARKS,
+    encoder: Encoder = None,
+    seed: Seed = 0,
+    jobs: Jobs = -1,
+) -> None:
+    """Train a role labeller and, if roles depend on a frame or class, a classifier for that."""
+    from verbkern.learning.verb_classifier import default_kernel
+    from verbkern.mapping.review import beside
+
+    check_output(output, *train, lexicon, vectors, mapping, mapping and beside(mapping, "roles"))
+    kernel = default_kernel(vk.load_vectors(vectors) if vectors else None, jobs)
+    parts = [vk.read_arguments(path, label) for path in train]
+    X, y = ([each for part in side for each in part] for side in zip(*parts, strict=True))
+    model = vk.RoleLabeller(
+        given,
+        kernel=kernel,
+        landmarks=landmarks,
+        lexicon=lexicon,
+        mapping=mapping,
+        encoder=encoder,
+        seed=seed,
+    )
+    model.fit(X, y).save(output)
+    if lost := sum(map(len, y)) - sum(map(len, model.gold(X, y))):
+        say(f"Left out {lost:,} frame elements that the mapping gives no thematic role.")
+    condition = f"given their {model.given_}" if model.given_ else "with no frame or class"
+    say(f"Fitted {len(model.roles_):,} roles on {len(X):,} predicates {condition}. Wrote {output}.")
+
+
+@roles.command()
+def evaluate(
+    model: ModelFile,
+    test: Annotated[Path, Argument(help=_FILES)],
+    label: ArgumentKey = None,
+    predicted: Annotated[
+        bool, Option("--predicted", help="Predict the frames or classes too.")
+    ] = False,
+    encoder: EncoderPlace = None,
+    jobs: Jobs = -1,
+    html: Html = None,
+    as_json: Json = False,
+) -> None:
+    """Score exact spans, or heads, for the predicates that the file marks."""
+    from verbkern.loading import load_kind
+
+    check_output(html, model, test)
+    labeller = load_kind(vk.RoleLabeller, model, encoder, jobs)
+    result = vk.evaluate_roles(labeller, *vk.read_arguments(test, label), predicted)
+    if html:
+        write_page(html, f"{model.name} on {test.name}", [result.html()])
+    if as_json:
+        print_json(asdict(result))
+    else:
+        print(text_table(*result.role_table()), text_table(*result.summary_table()), sep="\n\n")

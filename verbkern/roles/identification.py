@@ -1,0 +1,54 @@
+"""Stage 1, argument identification: of a predicate's dozens of candidates, a few are kept."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from verbkern.errors import VerbkernError
+from verbkern.roles.clause import Clause, Gold, Phrase
+from verbkern.roles.features import shape_features
+from verbkern.roles.menus import NO_SENSE, Menus
+from verbkern.roles.network import Cases, Network, train_network
+from verbkern.roles.vocabulary import Vocabulary
+
+YES_OR_NO = Menus({NO_SENSE: ["argument"]})
+_WIDTH = 32
+_MOST_PREDICATES = 20_000  # more gain nothing, since this stage sees few words
+_LEAST_CHANCE = 0.02  # stage 2 has more to go on, and rejects the rest
+
+
+@dataclass(frozen=True)
+class Identifier:
+    heads: bool  # an argument is its head word, and not a span
+    vocabulary: Vocabulary
+    network: Network
+
+    @classmethod
+    def fitted(
+        cls, gold: Mapping[Clause, Gold], heads: bool, rng: np.random.Generator
+    ) -> Identifier:
+        if not (phrases := _candidates(list(gold)[:: len(gold) // _MOST_PREDICATES + 1], heads)):
+            raise VerbkernError("no predicate is linked to another word; roles need parses")
+        vocabulary, features = Vocabulary.learn(shape_features(*each) for each in phrases)
+        answers = np.array([span[:2] in gold[clause] for clause, span in phrases], int)
+        network = train_network(_cases(features), answers, YES_OR_NO, len(vocabulary), _WIDTH, rng)
+        return cls(heads, vocabulary, network)
+
+    def identify(self, clauses: Sequence[Clause]) -> list[Phrase]:
+        phrases = _candidates(clauses, self.heads)
+        cases = _cases(self.vocabulary.number([shape_features(*each) for each in phrases]))
+        _, chances = self.network.best_roles(cases, YES_OR_NO, len(phrases))
+        return [phrases[number] for number in np.flatnonzero(chances >= _LEAST_CHANCE).tolist()]
+
+
+def _candidates(clauses: Sequence[Clause], heads: bool) -> list[Phrase]:
+    return [(clause, span) for clause in clauses for span in clause.candidates(heads)]
+
+
+def _cases(features: np.ndarray) -> Cases:
+    count = len(features)
+    menu = np.full(count, YES_OR_NO.row(NO_SENSE))
+    return Cases(features, np.empty((count, 0), np.float32), menu, np.zeros(count, bool))

@@ -1,0 +1,149 @@
+"""A choice among roles, from one hidden layer over features and kernel values.
+
+An SVM for each role would compare every phrase with thousands of support examples, and could not
+share what it learns of `Agent` between frames. Here an option's vector is a sum of shared parts.
+scikit-learn's networks update every weight at every step, and cannot restrict a case's options.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+from threadpoolctl import threadpool_limits
+
+from verbkern import progress
+from verbkern.roles.menus import NO_ROLE, Menus
+
+# Chosen on held-out parts of FrameNet 1.7's and Universal PropBank's training data.
+_BATCH = 256
+_FEATURE_RATE, _DENSE_RATE, _OPTION_RATE = 0.05, 0.02, 0.03
+_FEATURE_DROPOUT, _HIDDEN_DROPOUT = 0.1, 0.2
+_LEAST_STEPS, _LEAST_ROUNDS, _MOST_ROUNDS = 800, 4, 60
+
+
+class Cases(NamedTuple):
+    features: np.ndarray  # numbers, of shape (cases, kinds)
+    dense: np.ndarray  # of shape (cases, any)
+    menu: np.ndarray  # each case's row of the menus
+    is_argument: np.ndarray  # where that is known, NO_ROLE is not offered
+
+    def take(self, chosen: np.ndarray | slice) -> Cases:
+        return Cases(*(each[chosen] for each in self))
+
+
+@dataclass(frozen=True)
+class Network:
+    embeddings: np.ndarray  # of shape (features, width)
+    projection: np.ndarray  # of shape (dense inputs, width)
+    options: np.ndarray  # of shape (options, width)
+
+    def best_roles(self, cases: Cases, menus: Menus, step: int) -> tuple[np.ndarray, np.ndarray]:
+        """Return each case's likeliest option but NO_ROLE, and its probability."""
+        inputs = _indicators(cases.features, len(self.embeddings))
+        hidden = np.maximum(inputs @ self.embeddings + cases.dense @ self.projection, 0)
+        best, chances = np.empty(len(hidden), int), np.empty(len(hidden))
+        for first in range(0, len(hidden), step or 1):
+            part = slice(first, first + step)
+            offered, allowed = _offer(cases.take(part), menus)
+            found = _softmax(hidden[part] @ self.options[offered].T, allowed)
+            found[:, NO_ROLE] = 0
+            best[part], chances[part] = offered[found.argmax(axis=1)], found.max(axis=1)
+        return best, chances
+
+
+def _indicators(numbers: np.ndarray, size: int) -> sparse.csr_array:
+    starts = np.arange(0, numbers.size + 1, numbers.shape[1], dtype=np.int32)
+    ones = np.ones(numbers.size, np.float32)
+    return sparse.csr_array((ones, numbers.ravel(), starts), (len(numbers), size))
+
+
+def _offer(cases: Cases, menus: Menus) -> tuple[np.ndarray, np.ndarray]:
+    """Return the options that some case has, and which each has, of shape (cases, offered)."""
+    used, menu = np.unique(cases.menu, return_inverse=True)
+    rows = [menus.options[row] for row in used.tolist()]
+    sizes = np.array(list(map(len, rows)))
+    offered, column = np.unique(np.concatenate(rows), return_inverse=True)
+    allowed = np.zeros((len(used), len(offered)), bool)
+    allowed[np.arange(len(used)).repeat(sizes), column] = True
+    allowed = allowed[menu]
+    allowed[cases.is_argument & (sizes[menu] > 1), NO_ROLE] = False
+    return offered, allowed
+
+
+def _softmax(scores: np.ndarray, allowed: np.ndarray) -> np.ndarray:
+    """Few of a batch's options are any one case's, so only those are worked on."""
+    sizes = np.count_nonzero(allowed, axis=1)
+    firsts, kept = sizes.cumsum() - sizes, scores[allowed]
+    odds = np.exp(np.maximum(kept - np.maximum.reduceat(kept, firsts).repeat(sizes), -50))
+    shares = np.zeros_like(scores)
+    shares[allowed] = odds / np.add.reduceat(odds, firsts).repeat(sizes)
+    return shares
+
+
+class _Table:
+    """Rows of weights under AdaGrad, which steps further for rarer rows."""
+
+    def __init__(self, weights: np.ndarray, rate: float) -> None:
+        self.weights, self._rate = weights, rate
+        self._squares = np.full(len(weights), 0.1, np.float32)
+
+    def step(self, rows: np.ndarray | slice, gradient: np.ndarray, pace: float) -> None:
+        self._squares[rows] += np.einsum("rw,rw->r", gradient, gradient) / gradient.shape[1]
+        gradient *= (self._rate * pace / np.sqrt(self._squares[rows]))[:, None]
+        self.weights[rows] -= gradient
+
+
+def _gather(numbers: np.ndarray) -> tuple[np.ndarray, sparse.csr_array]:
+    """Return the rows of a table that some cases use, and the matrix that sums each case's."""
+    rows, places = np.unique(numbers, return_inverse=True)
+    return rows, _indicators(places.reshape(numbers.shape).astype(np.int32), len(rows))
+
+
+def train_network(
+    cases: Cases,
+    answers: np.ndarray,
+    menus: Menus,
+    feature_count: int,
+    width: int,
+    rng: np.random.Generator,
+) -> Network:
+    """Maximise the likelihood of each case's answer among its menu's options."""
+
+    def drawn(rows: int) -> np.ndarray:
+        return 0.02 * rng.standard_normal((rows, width), np.float32)
+
+    def kept(shape: tuple[int, ...], dropout: float) -> np.ndarray:
+        return (rng.random(shape, np.float32) >= dropout) * np.float32(1 / (1 - dropout))
+
+    parts_of = menus.option_parts()
+    embeddings = _Table(drawn(feature_count), _FEATURE_RATE)
+    projection = _Table(drawn(cases.dense.shape[1]), _DENSE_RATE)
+    parts = _Table(np.zeros((parts_of.max() + 1, width), np.float32), _OPTION_RATE)
+    rounds = np.clip(_LEAST_STEPS * _BATCH // len(answers), _LEAST_ROUNDS, _MOST_ROUNDS)
+    order = np.concatenate([rng.permutation(len(answers)) for _ in range(rounds)])
+    with threadpool_limits(1, "blas"):  # these products are too small for threads
+        for step in progress.slices(len(order), _BATCH, "Training"):
+            batch, pace = cases.take(order[step]), min(1.0, 2 * (1 - step.start / len(order)))
+            rows, inputs = _gather(batch.features)
+            inputs.data *= kept(inputs.data.shape, _FEATURE_DROPOUT)
+            dense = batch.dense.astype(np.float32)
+            summed = inputs @ embeddings.weights[rows] + dense @ projection.weights
+            gate = (summed > 0) * kept(summed.shape, _HIDDEN_DROPOUT)
+            hidden = summed * gate
+
+            offered, allowed = _offer(batch, menus)
+            part_rows, summing = _gather(parts_of[offered])
+            options = summing @ parts.weights[part_rows]
+            error = _softmax(hidden @ options.T, allowed)
+            error[np.arange(len(error)), offered.searchsorted(answers[order[step]])] -= 1
+
+            backward = (error @ options) * gate
+            parts.step(part_rows, summing.T @ (error.T @ hidden), pace)
+            embeddings.step(rows, inputs.T @ backward, pace)
+            projection.step(slice(None), dense.T @ backward, pace)
+    # Rounded as a model file holds them, so that saving changes no answer.
+    weights = embeddings.weights, projection.weights, parts.weights[parts_of].sum(axis=1)
+    return Network(*(each.astype(np.float16).astype(np.float32) for each in weights))
