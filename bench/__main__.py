@@ -11,13 +11,14 @@ from importlib.metadata import version
 from pathlib import Path
 
 import verbkern as vk
-from bench import kernels, models, peers, scale
+from bench import kernels, models, peers, roles, scale
 from bench.inputs import Inputs
 
 SECTIONS = {
     "peers": peers.run,
     "kernels": kernels.run,
     "models": models.run,
+    "roles": roles.run,
     "reading": models.run_reading,
     "start": models.run_start,
     "scale": scale.run,
@@ -30,6 +31,7 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=SECTIONS, default=list(SECTIONS))
     parser.add_argument("--kelp", type=Path, help="a folder with KeLP's jars and those it needs")
     parser.add_argument("--svm-light-tk", type=Path, help="its svmlight_tk.so, beside its headers")
+    parser.add_argument("--role-model", type=Path, help="for analyze; else one from up-ewt")
     given = parser.parse_args()
 
     names = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
@@ -39,7 +41,7 @@ def main() -> None:
     for kind in ("sst", "ptk"):  # compiles, so that only the section "start" times that
         vk.TreeKernel(kind)([f"(a(b{n % 7})(c{n}))" for n in range(9000)])
     with tempfile.TemporaryDirectory() as scratch:
-        inputs = Inputs(given.data, Path(scratch), given.kelp, given.svm_light_tk)
+        inputs = Inputs(given.data, Path(scratch), given.kelp, given.svm_light_tk, given.role_model)
         for name in given.only:
             SECTIONS[name](inputs)
 

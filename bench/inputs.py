@@ -20,6 +20,7 @@ class Inputs:
     scratch: Path
     kelp: Path | None
     svm_light_tk: Path | None
+    role_model: Path | None
 
     @property
     def vector_file(self) -> Path:

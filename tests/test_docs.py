@@ -1,18 +1,81 @@
+"""Runs the manual's examples in the folder that `verbkern demo -o` writes."""
+
 import re
+import shlex
 from pathlib import Path
 
 import pytest
+from distributed import LocalCluster
+from typer.main import get_command
+
+from tests import miniature
+from verbkern.cli import app
+from verbkern.resources import DEFAULT_PARSER
+from verbkern.sample.files import write_sample
 
 ROOT = Path(__file__).parents[1]
-EXAMPLES = {
-    page.name: "\n".join(re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL))
-    for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-}
+PAGES = {page.name: page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
+BLOCK = re.compile(r"(<!-- needs corpora -->\n)?```(sh|python)\n(.*?)```", re.DOTALL)
+# `.ci/run` runs the first itself. The others start a cluster or a benchmark, or download a model.
+NOT_OURS = ("python3 -m venv", "source .venv", "dask ", "python -m ", "pip install")
 
 
-@pytest.mark.parametrize("page", [page for page, code in EXAMPLES.items() if code])
-def test_python_examples_run(page, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def commands(block):
+    for line in block.replace("\\\n", " ").splitlines():
+        if not line.startswith(NOT_OURS):
+            yield from (shlex.split(part, comments=True) for part in line.split(" && "))
+
+
+def check_options(words):
+    command = get_command(app)
+    while hasattr(command, "commands"):
+        command, words = command.commands[words[0]], words[1:]
+    command.make_context("verbkern", words)
+
+
+@pytest.fixture
+def sample_folder(tmp_path, monkeypatch, parser):
+    """Miniatures stand in for the downloads: spaCy's model, SemLink and NLTK's corpora."""
+    write_sample(folder := tmp_path / "work")
+    (folder / DEFAULT_PARSER).symlink_to(parser)
+    miniature.write_folder(folder / "semlink-1.2.2c", miniature.SEMLINK)
+    for name, files in {"treebank": miniature.TREEBANK, "propbank": miniature.PROPBANK}.items():
+        miniature.write_folder(tmp_path / "corpora" / name, files)
+    monkeypatch.setenv("NLTK_DATA", str(tmp_path))
+    monkeypatch.chdir(folder)
+
+
+@pytest.mark.parametrize(
+    "page", [n for n, p in PAGES.items() if BLOCK.search(p.read_text("utf-8"))]
+)
+def test_examples_run(page, sample_folder, monkeypatch, run):
     names = {}
-    exec(EXAMPLES[page], names)
-    assert "vk" in names
+    for needs_corpora, language, block in BLOCK.findall(PAGES[page].read_text("utf-8")):
+        if language == "python":
+            exec(block, names)
+            continue
+        for program, *words in commands(block):
+            assert program in ("verbkern", "cd")
+            if program == "cd":
+                monkeypatch.chdir(words[0])
+                Path(DEFAULT_PARSER).symlink_to(Path("..", DEFAULT_PARSER))
+            elif needs_corpora:
+                check_options(words)
+            elif "--scheduler" in words:
+                with LocalCluster(n_workers=1, processes=False, dashboard_address=None) as cluster:
+                    run(*words[:-1], cluster.scheduler_address)
+            else:
+                run(*words)
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_links_and_modules_exist(page):
+    text = PAGES[page].read_text("utf-8")
+    for file, heading in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
+        target = PAGES[page].parent / (file or page)
+        assert target.exists()
+        if heading:
+            titles = re.findall(r"^#+ (.*)", target.read_text("utf-8").lower(), re.MULTILINE)
+            assert heading in [re.sub(r"[^\w -]", "", title).replace(" ", "-") for title in titles]
+    for module in re.findall(r"`(\w+/\w+\.py)`", text):
+        assert (ROOT / "verbkern" / module).exists()

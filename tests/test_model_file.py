@@ -3,12 +3,16 @@ import json
 import pickle
 import random
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import verbkern as vk
+from verbkern import sample
 
 
 def test_round_trip_and_repeatability(model, model_file, train, held_out, tmp_path):
@@ -72,12 +76,63 @@ def test_inconsistent_contents_are_refused(model_file, tmp_path, member, change)
         vk.load_model(rewritten(model_file, tmp_path / "bad.vk", member, change))
 
 
+STORED = Path(__file__).with_name("stored")
+QUERIES = vk.read_instances(sample.TEST, sample.LABEL)[0][:6]
+ODD_VALUES = [None, True, -1, 0, 1.5, 10**30, "", "x", [], [1], ["x"], [[]], {}, {"x": 1}]
+ARRAY_CHANGES = [
+    *(lambda a: a[1:], lambda a: a[..., 1:], lambda a: a[:0], lambda a: a[::-1], lambda a: a.T),
+    *(lambda a: a - 1, lambda a: a * 0, lambda a: a.astype("U3"), lambda a: a[None]),
+]
+
+
+def answer(model, instances):
+    if isinstance(model, vk.RoleLabeller):
+        return model.predict(instances), model.senses(instances, predicted=True)
+    if isinstance(model, vk.VerbClassifier):
+        return model.predict(instances).tolist()
+    return model.predict(
+        [{"lct": t, "bow": {"a": 1.0}} for t in vk.build_trees(instances)]
+    ).tolist()
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("name", ["model-1.vk", "roles-1.vk", "trees-1.vk"])
+@settings(max_examples=200)
+@given(st.randoms(use_true_random=False))
+def test_a_forged_model_is_refused_or_works(tmp_path, name, rng):
+    """Its checksums are right, so only validation stands between it and the compiled code."""
+    with zipfile.ZipFile(STORED / name) as zipped:
+        header, members = json.loads(zipped.read("model.json")), zipped.namelist()[1:]
+    if rng.random() < 0.3:
+        member, change = rng.choice(members), rng.choice(ARRAY_CHANGES)
+    else:
+        member, change, inner = "model.json", header, header
+        while True:
+            key = rng.choice(list(inner) if isinstance(inner, dict) else range(len(inner)))
+            if not (inner[key] and isinstance(inner[key], dict | list) and rng.random() < 0.85):
+                break
+            inner = inner[key]
+        inner[key] = rng.choice(ODD_VALUES)
+    try:
+        model = vk.load_model(rewritten(STORED / name, tmp_path / "forged.vk", member, change))
+    except vk.VerbkernError as error:
+        assert "forged.vk" in str(error)
+        return
+    with suppress(vk.VerbkernError):
+        assert answer(model, QUERIES)
+
+
+@pytest.mark.parametrize("name", ["roles-1", "trees-1"])
+def test_other_models_of_format_1_still_open(name):
+    found = answer(vk.load_model(STORED / f"{name}.vk"), QUERIES)
+    assert repr(found) == (STORED / f"{name}.txt").read_text().strip()
+
+
 def test_files_of_format_1_still_open(held_out):
-    stored = Path(__file__).with_name("stored")
     uses = [instance for instance in held_out[0] if instance.lemma == "order"]
-    margins = [each.margins["58.3"] for each in vk.load_model(stored / "model-1.vk").classify(uses)]
-    assert margins == pytest.approx(json.loads((stored / "model-1.json").read_text()), abs=1e-4)
-    links = vk.LinkTable(stored / "mapping-1.tsv")
+    margins = [each.margins["58.3"] for each in vk.load_model(STORED / "model-1.vk").classify(uses)]
+    assert margins == pytest.approx(json.loads((STORED / "model-1.json").read_text()), abs=1e-4)
+    links = vk.LinkTable(STORED / "mapping-1.tsv")
     assert (links.verb_class("Request", "order"), links.frame("13.5.1")) == ("58.3", "Getting")
 
 

@@ -10,8 +10,8 @@ from contextlib import contextmanager
 @contextmanager
 def collected_later() -> Iterator[None]:
     """Otherwise Python walks the whole corpus again and again."""
-    was_enabled = gc.isenabled()
-    gc.disable()
+    if was_enabled := gc.isenabled():  # or another thread could be left with it off
+        gc.disable()
     try:
         yield
     finally:

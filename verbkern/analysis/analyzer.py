@@ -73,24 +73,25 @@ class Analyzer:
     def __call__(self, source: Any) -> Analyses:
         return Analyses(self.stream(source))
 
-    def stream(self, source: Any) -> Iterator[Analysis]:
+    def stream(self, source: Any, skip_bad: bool = False) -> Iterator[Analysis]:
         """Yield sentences as they are done, in memory that does not grow with their number.
 
         `source` is raw text or CoNLL-U, as a string or a `Path`, or sentences or spaCy documents.
         """
         if isinstance(source, os.PathLike):
             with read_text(source) as lines:
-                yield from self.analyze(self._located(lines, source))
+                yield from self.analyze(self._located(lines, source, skip_bad))
         elif isinstance(source, str):
-            yield from self.analyze(self._located(io.StringIO(source, newline=""), "the text"))
+            lines = io.StringIO(source, newline="")
+            yield from self.analyze(self._located(lines, "the text", skip_bad))
         else:
             parsed = (s.sentence if isinstance(s, Instance) else s for s in as_parsed(source))
             yield from self.analyze(map(in_own_text, parsed))
 
-    def _located(self, lines: Iterable[str], name: PathLike) -> Iterator[Located]:
+    def _located(self, lines: Iterable[str], name: PathLike, skip_bad: bool) -> Iterator[Located]:
         first_line, lines = peek(lines, comment="#")
         if first_line and looks_like_conllu(name, first_line):
-            return map(in_own_text, parse_conllu(lines, name))
+            return map(in_own_text, parse_conllu(lines, name, skip_bad))
         locator = Locator()
         return map(locator.locate, self.parser.parse(passages(locator.reading(lines))))
 

@@ -20,6 +20,7 @@ from verbkern.cli import (
     mapping,
     roles,
 )
+from verbkern.cli.interrupts import stop_promptly
 from verbkern.cli.terminal import progress_bars, say
 from verbkern.errors import VerbkernError
 
@@ -54,7 +55,9 @@ app.add_typer(corpora.importers, name="import")
 
 def main(arguments: list[str] | None = None) -> None:
     """Run a command. What the user can put right is reported in a line, with no traceback."""
-    gc.set_threshold(200_000)  # corpora are millions of objects with no cycles
+    if arguments is None:  # the process is ours
+        gc.set_threshold(200_000)  # corpora are millions of objects with no cycles
+        stop_promptly()
     try:
         with warnings.catch_warnings(), progress.listening(progress_bars()):
             warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")

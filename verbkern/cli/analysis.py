@@ -10,7 +10,15 @@ from typing import Annotated
 from typer import Argument, Option, style
 
 import verbkern as vk
-from verbkern.cli.options import EncoderPlace, Jobs, Mapping, OptionalOutput, ParserName, Source
+from verbkern.cli.options import (
+    EncoderPlace,
+    Jobs,
+    Mapping,
+    OptionalOutput,
+    ParserName,
+    SkipBad,
+    Source,
+)
 from verbkern.cli.terminal import check_output, emit
 from verbkern.errors import VerbkernError, check_choice
 from verbkern.formats.pages import write_page
@@ -37,6 +45,7 @@ def analyze(
     mapping: Mapping = None,
     parser: ParserName = DEFAULT_PARSER,
     encoder: EncoderPlace = None,
+    skip_bad: SkipBad = False,
     jobs: Jobs = -1,
 ) -> None:
     """Give each verb of a text its class, frame and roles."""
@@ -48,7 +57,7 @@ def analyze(
     if form == "html" and output is None:
         raise VerbkernError("html needs a file: -o FILE.html")
     analyzer = vk.Analyzer(*models, mapping=mapping, parser=parser, encoder=encoder, n_jobs=jobs)
-    found = analyzer.stream(source)
+    found = analyzer.stream(source, skip_bad)
     if output and form == "html":
         write_page(output, source.name, (each.html() for each in found))
     elif form == "conllu":

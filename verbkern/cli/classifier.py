@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, astuple
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
@@ -21,11 +21,13 @@ from verbkern.cli.options import (
     Output,
     ParserName,
     Scheduler,
+    SkipBad,
     Source,
+    changed,
     with_option_groups,
 )
-from verbkern.cli.terminal import check_output, emit, print_json, say
-from verbkern.errors import VerbkernError, file_error
+from verbkern.cli.terminal import check_output, emit, print_json, refuse_options, say
+from verbkern.errors import file_error
 from verbkern.formats.pages import write_page
 from verbkern.formats.tables import percent, text_table
 from verbkern.resources import DEFAULT_PARSER
@@ -38,9 +40,9 @@ if TYPE_CHECKING:
 LabelledFile = Annotated[Path, Argument(help="CoNLL-U with labelled targets.")]
 
 
-def read_labelled(path: Path, label: str) -> "tuple[list[vk.Instance], np.ndarray]":
+def read_labelled(path: Path, label: str, skip_bad: bool) -> "tuple[list[vk.Instance], np.ndarray]":
     """Read the targets that have a label, and say how many have none."""
-    instances, labels = vk.read_instances(path, label)
+    instances, labels = vk.read_instances(path, label, skip_bad=skip_bad)
     kept = [number for number, name in enumerate(labels) if name is not None]
     if not kept:
         raise file_error(path, None, f"no target has a label: all are {label}=_")
@@ -77,18 +79,13 @@ def fit(
     check_output(output, train, options.vectors, options.lexicon)
     with connected(scheduler):
         if label is not None:
-            if data_file != general.GeneralOptions():
-                raise VerbkernError(
-                    "--view, --regression and the like are for data files, not --label"
-                )
+            refuse_options("KeLP and SVM-Light-TK files, without --label", **changed(data_file))
             _fit_verbs(train, output, label, tune, folds, options)
         elif train.is_file() and not holds_examples(train):
             raise file_error(train, None, "give the MISC key of its labels: --label KEY")
-        elif tune or folds or options.lexicon or options.encoder:
-            raise VerbkernError(
-                "--tune, --folds, --lexicon and --encoder are for verbs, with --label"
-            )
         else:
+            unused = {k: v for k, v in changed(options).items() if k not in general.SHARED_OPTIONS}
+            refuse_options("verbs, with --label", tune=tune, folds=folds, **unused)
             general.fit(train, output, options, data_file)
 
 
@@ -96,7 +93,7 @@ def _fit_verbs(
     train: Path, output: Path, label: str, tune: bool, folds: int | None, options: ClassifierOptions
 ) -> None:
     model = options.classifier()
-    instances, labels = read_labelled(train, label)
+    instances, labels = read_labelled(train, label, options.skip_bad)
     if tune or folds is not None:
         tuning = vk.tune(model, instances, labels, folds=folds, seed=options.seed)
         model, (weight, cost, accuracy) = tuning.model, tuning.best
@@ -110,6 +107,14 @@ def _fit_verbs(
     )
 
 
+def _load(path: Path, encoder: str | None, jobs: int) -> Any:
+    """Return a file's classifier or regressor. A role labeller lends its verb classifier."""
+    model = vk.load_model(path, encoder, jobs)
+    if isinstance(model, vk.RoleLabeller) and not (model := model.classifier_):
+        raise file_error(path, None, "this model gives only roles; use analyze or roles evaluate")
+    return model
+
+
 def predict(
     model: ModelFile,
     source: Source,
@@ -121,15 +126,23 @@ def predict(
         float, Option(min=0, max=1, help="Write _ for an answer less sure than this.")
     ] = 0,
     encoder: EncoderPlace = None,
+    skip_bad: SkipBad = False,
     jobs: Jobs = -1,
 ) -> None:
     """Label the marked targets or, if the input marks none, every verb."""
     check_output(output, model, source, mapping)
     links = vk.LinkTable(mapping) if mapping else None
-    if not isinstance(classifier := vk.load_model(model, encoder, jobs), vk.VerbClassifier):
+    if not isinstance(classifier := _load(model, encoder, jobs), vk.VerbClassifier):
+        refuse_options(
+            "verb classifiers",
+            label=label,
+            mapping=mapping,
+            min_confidence=min_confidence,
+            skip_bad=skip_bad,
+        )
         general.predict(classifier, source, output)
         return
-    sentences = list(vk.Parser(parser, jobs).read(source))
+    sentences = list(vk.Parser(parser, jobs).read(source, skip_bad=skip_bad))
     emit(vk.annotate(classifier, sentences, label, links, min_confidence), output)
 
 
@@ -141,17 +154,18 @@ def evaluate(
         bool, Option("--errors", help="Analyse the errors instead of each class.")
     ] = False,
     encoder: EncoderPlace = None,
+    skip_bad: SkipBad = False,
     jobs: Jobs = -1,
     html: Html = None,
     as_json: Json = False,
 ) -> None:
     """Score a model beside the most-frequent-class baseline, overall and for each class."""
     check_output(html, model, test)
-    classifier = vk.load_model(model, encoder, jobs)
-    if not isinstance(classifier, vk.VerbClassifier):
+    if not isinstance(classifier := _load(model, encoder, jobs), vk.VerbClassifier):
+        refuse_options("verb classifiers", label=label, errors=errors, html=html, skip_bad=skip_bad)
         general.evaluate(classifier, test, as_json)
         return
-    data = read_labelled(test, label or classifier.label_key_)
+    data = read_labelled(test, label or classifier.label_key_, skip_bad)
     result = vk.evaluate(classifier, *data)
     if html:
         write_page(html, f"{model.name} on {test.name}", [result.html()])

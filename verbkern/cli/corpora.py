@@ -7,7 +7,7 @@ import typer
 from typer import Argument, Option
 
 import verbkern as vk
-from verbkern.cli.options import Jobs, OptionalOutput, Output, ParserName, Seed
+from verbkern.cli.options import Jobs, OptionalOutput, Output, ParserName, Seed, SkipBad
 from verbkern.cli.terminal import check_output, emit, say
 from verbkern.errors import VerbkernError
 from verbkern.formats.files import peek_text
@@ -107,13 +107,14 @@ def propbank(
     *,
     output: Output,
     treebank: TreebankFolder = None,
+    skip_bad: SkipBad = False,
     parser: ParserName = DEFAULT_PARSER,
     jobs: Jobs = -1,
 ) -> None:
     """PropBank's instances on the Penn Treebank, or a file of predicate columns, with Roleset=."""
     check_output(output, source, treebank)
     if source and not source.is_dir() and not source.name.endswith(("prop.txt", ".zip")):
-        print(vk.import_propositions(source, output))
+        print(vk.import_propositions(source, output, skip_bad=skip_bad))
     else:
         resources = vk.PropBank(source), output, vk.Treebank(treebank)
         print(vk.import_propbank(*resources, parser=vk.Parser(parser, jobs)))
@@ -140,13 +141,14 @@ def lsa(
     vocabulary: Annotated[int, Option(help="How many words, most frequent first.")] = 20_000,
     window: Annotated[int, Option(help="The neighbours counted on each side.")] = 3,
     seed: Seed = 0,
+    skip_bad: SkipBad = False,
     parser: ParserName = DEFAULT_PARSER,
     jobs: Jobs = -1,
 ) -> None:
     """Learn LSA word vectors from a corpus, and write them as word2vec text."""
     check_output(output, *corpus)
     tagger = vk.Parser(parser, jobs, tags_only=True)
-    sentences = (sentence for path in corpus for sentence in tagger.read(path))
+    sentences = (sentence for path in corpus for sentence in tagger.read(path, skip_bad=skip_bad))
     vectors = vk.learn_lsa(
         sentences, dimensions=dimensions, vocabulary=vocabulary, window=window, seed=seed
     )

@@ -1,12 +1,29 @@
 """`demo`."""
 
+from pathlib import Path
+from textwrap import indent
+from typing import Annotated
+
+from typer import Option
+
 import verbkern as vk
 from verbkern import sample
 from verbkern.formats.tables import text_table
 
 
-def demo() -> None:
+def demo(
+    folder: Annotated[
+        Path | None,
+        Option("--output", "-o", help="Instead, write the sample's files into this new folder."),
+    ] = None,
+) -> None:
     """Train and test a classifier on the bundled sample, explaining each step."""
+    if folder:
+        from verbkern.sample.files import write_sample
+
+        write_sample(folder)
+        print(f"Wrote the sample to {folder}. The manual's commands run in that folder.")
+        return
     train, train_labels = vk.read_instances(sample.TRAIN, sample.LABEL)
     test, test_labels = vk.read_instances(sample.TEST, sample.LABEL)
     verbs = ", ".join(sorted({instance.lemma for instance in train}))
@@ -28,9 +45,16 @@ def demo() -> None:
 
     print("\n5. All held-out sentences, beside always choosing a verb's most frequent class:")
     print(text_table(*vk.evaluate(model, test, test_labels).accuracy_table()))
+    print("The sample is small, easy and model-labelled, so this is no evidence of real accuracy.")
+
+    print("\n6. A role labeller learns from the same sentences. Here is one that it has not seen:")
+    labeller = vk.RoleLabeller().fit(*vk.read_arguments(sample.TRAIN))
+    print(indent(str(vk.analyze(test[:1], labeller)), "   "))
     print(
-        "The sample is small, easy and model-labelled, so this is no evidence of real accuracy.\n\n"
-        "The same steps as commands, which take your own CoNLL-U files too:\n"
-        f'   verbkern fit "{sample.TRAIN}" --label {sample.LABEL} -o demo.vk\n'
-        f'   verbkern evaluate demo.vk "{sample.TEST}"'
+        "\nThe same steps as commands, which take your own CoNLL-U files too:\n"
+        "   verbkern demo -o sample && cd sample\n"
+        f"   verbkern fit train.conllu --label {sample.LABEL} -o classes.vk\n"
+        "   verbkern evaluate classes.vk test.conllu\n"
+        "   verbkern roles fit train.conllu -o roles.vk\n"
+        "   verbkern analyze roles.vk test.conllu"
     )

@@ -1,6 +1,5 @@
 """`cross-validate`, `curve`, `compare` and `reproduce`."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -38,7 +37,7 @@ def cross_validate(
 ) -> None:
     """Estimate the accuracy of `fit`'s settings by cross-validation."""
     result = vk.cross_validate(
-        options.classifier(), *read_labelled(data, label), folds, options.seed
+        options.classifier(), *read_labelled(data, label, options.skip_bad), folds, options.seed
     )
     if as_json:
         print_json(result)
@@ -64,16 +63,17 @@ def curve(
     options: ClassifierOptions,
 ) -> None:
     """Show how accuracy grows with the training data, as in the paper's Figure 4."""
+    from sklearn.base import clone
+
     from verbkern.experiments.curve import check_plot
 
     if plot:
-        check_output(plot, train, test)
+        check_output(plot, train, test, options.vectors, options.lexicon)
         check_plot(plot)
-    kinds = [options.kernel or "sptk", *(against or ["bow"])]
-    models = {kind.upper(): replace(options, kernel=kind).classifier() for kind in kinds}
-    result = vk.learning_curve(
-        models, read_labelled(train, label), read_labelled(test, label), seed=options.seed
-    )
+    kinds, model = [options.kernel or "sptk", *(against or ["bow"])], options.classifier()
+    models = {kind.upper(): clone(model).set_params(kernel__kind=kind) for kind in kinds}
+    data = [read_labelled(path, label, options.skip_bad) for path in (train, test)]
+    result = vk.learning_curve(models, data[0], data[1], seed=options.seed)
     if plot:
         result.plot(plot)
     if as_json:
@@ -95,12 +95,13 @@ def compare(
     from verbkern.experiments.significance import answers_of
     from verbkern.learning.archive import is_archive
 
-    models = (vk.load_verb_classifier(system) for system in (first, second) if is_archive(system))
+    systems = [vk.load_verb_classifier(p) if is_archive(p) else p for p in (first, second)]
+    models = (each for each in systems if isinstance(each, vk.VerbClassifier))
     if not (key := label or next((model.label_key_ for model in models), None)):
         raise VerbkernError("comparing two CoNLL-U files needs their MISC key: --label KEY")
     instances, labels = vk.read_instances(gold, key)
     known = [name is not None for name in labels]
-    answers = [answers_of(system, instances, key)[known] for system in (first, second)]
+    answers = [answers_of(system, instances, key)[known] for system in systems]
     result = vk.compare(labels[known], answers[0], answers[1], shuffles, seed)
     if as_json:
         print_json(result)
@@ -150,6 +151,8 @@ def reproduce(
     jobs: Jobs = -1,
 ) -> None:
     """Run the papers' experiments from the raw resources. An interrupted run resumes."""
+    if output.is_dir():
+        check_output(output / "results.md", *(text or ()), vectors, pretrained)
     sources = vk.Sources(
         framenet,
         semlink,

@@ -5,7 +5,16 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 import verbkern as vk
-from verbkern.cli.options import Html, Json, ModelFile, ModelLabel, ParserName, Source
+from verbkern.cli.options import (
+    EncoderPlace,
+    Html,
+    Json,
+    ModelFile,
+    ModelLabel,
+    ParserName,
+    SkipBad,
+    Source,
+)
 from verbkern.cli.terminal import check_output, emit, print_json, say
 from verbkern.errors import VerbkernError
 from verbkern.formats.pages import write_page
@@ -82,6 +91,8 @@ def explain(
     limit: Annotated[int, Option(min=1, help="Stop after this many targets.")] = 100,
     label: ModelLabel = None,
     parser: ParserName = DEFAULT_PARSER,
+    encoder: EncoderPlace = None,
+    skip_bad: SkipBad = False,
     html: Html = None,
     as_json: Json = False,
 ) -> None:
@@ -89,8 +100,9 @@ def explain(
     from verbkern.learning.annotation import targets
 
     check_output(html, model, source)
-    classifier = vk.load_verb_classifier(model)
-    instances = targets(list(vk.Parser(parser).read(source)), label or classifier.label_key_)
+    classifier = vk.load_verb_classifier(model, encoder)
+    sentences = list(vk.Parser(parser).read(source, skip_bad=skip_bad))
+    instances = targets(sentences, label or classifier.label_key_)
     inventory = classifier.inventory_
     if name and inventory.known_class(name):
         instances = [

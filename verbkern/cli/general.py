@@ -7,12 +7,18 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 import verbkern as vk
-from verbkern.cli.options import ClassifierOptions
-from verbkern.cli.terminal import emit, print_json, say
+from verbkern.cli.options import ClassifierOptions, changed
+from verbkern.cli.terminal import emit, print_json, refuse_options, say
 from verbkern.formats.tables import text_table
 
 if TYPE_CHECKING:
     from verbkern.learning.tree_models import TreeClassifier, TreeRegressor
+
+# The options of `fit` that apply to data files as well as to verbs.
+SHARED_OPTIONS = (
+    *("kernel", "vectors", "lam", "mu", "leaf_weight", "threshold", "normalize", "count_leaves"),
+    *("printed_form", "cost", "balanced", "nystrom", "seed", "jobs"),
+)
 
 
 @dataclass(frozen=True)
@@ -32,6 +38,13 @@ class GeneralOptions:
 def fit(train: Path, output: Path, options: ClassifierOptions, general: GeneralOptions) -> None:
     from verbkern.learning.view_kernels import kernel_over_views
 
+    given = changed(general)
+    if general.regression:
+        refuse_options(
+            "classification", balanced=options.balanced, cost_factor=given["cost_factor"]
+        )
+    if options.nystrom or not general.regression:
+        refuse_options("--regression without --nystrom", epsilon=given["epsilon"])
     examples, labels = vk.read_examples(train)
     kernel = kernel_over_views(examples, general.view or (), options.tree_kernel(), general.combine)
     model = (

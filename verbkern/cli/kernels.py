@@ -46,13 +46,17 @@ def gram(
     tree = tree_for_kernel(options.tree, kernel.kind)
 
     def read(path: Path) -> "list[vk.Tree]":
-        return vk.read_trees(path, tree, label, view=view, **options.pruning())
+        return vk.read_trees(
+            path, tree, label, view=view, skip_bad=options.skip_bad, **options.pruning()
+        )
 
     X, Y = read(rows), read(columns) if columns else None
     with connected(scheduler):
         if libsvm:
             vk.write_libsvm(
-                output, kernel(X, Y), _numeric_labels(rows, columns or rows, label, len(X))
+                output,
+                kernel(X, Y),
+                _numeric_labels(rows, columns, label, len(X), options.skip_bad),
             )
         else:
             vk.write_gram(
@@ -61,16 +65,19 @@ def gram(
     say(f"Wrote a {len(X):,} x {len(Y or X):,} {kernel.kind} matrix to {output}.")
 
 
-def _numeric_labels(rows: Path, training: Path, key: str | None, count: int) -> list[str]:
+def _numeric_labels(
+    rows: Path, training: Path | None, key: str | None, count: int, skip_bad: bool
+) -> list[str]:
     """Number named classes from 1 in the training file's alphabetical order; any other is 0."""
     from verbkern.formats.examples import holds_examples
 
     if key is None and not holds_examples(rows):
         return ["0"] * count
-    ours, known = (
-        (vk.read_instances(path, key) if key else vk.read_examples(path))[1]
-        for path in (rows, training)
-    )
+    found = [
+        (vk.read_instances(path, key, skip_bad=skip_bad) if key else vk.read_examples(path))[1]
+        for path in filter(None, (rows, training))
+    ]
+    ours, known = found[0], found[-1]
     if not key and all(re.fullmatch(r"-?[\d.]+", name or "") for name in known):
         return [name or "0" for name in ours]
     numbers = {name: str(n) for n, name in enumerate(sorted(set(filter(None, known))), 1)}

@@ -50,7 +50,8 @@ def map_frames(
     from verbkern.mapping.frame_mapping import check_outputs
     from verbkern.mapping.review import beside
 
-    check_output(output, vectors, classifier, roles)
+    inputs = framenet, verbnet, semlink, propbank, treebank, vectors, classifier
+    check_output(output, *inputs, roles)
     check_outputs(output, review, roles)
     tables = output, beside(output, "roles"), beside(output, "classes")
     if len({each.resolve() for each in (*tables, html, export) if each}) < 3 + bool(html) + bool(
@@ -58,7 +59,8 @@ def map_frames(
     ):
         raise VerbkernError("the table, the report and the export need different names")
     for extra in (tables[2], html, export):
-        check_output(extra, vectors, classifier, review, roles)
+        check_output(extra, *inputs, review, roles)
+    check_output(tables[1], *inputs, review)
     links = vk.SemLink(semlink) if semlink else None
     instances = vk.PropBank(propbank) if propbank else None
     if links and not links.instance_files and not instances:

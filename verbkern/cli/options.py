@@ -3,7 +3,7 @@
 import functools
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass, is_dataclass
+from dataclasses import dataclass, fields, is_dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -40,6 +40,9 @@ EncoderPlace = Annotated[
 ]
 _LEAN = "Also drop the target's siblings, punctuation and determiners."
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Work on this Dask cluster.")]
+SkipBad = Annotated[
+    bool, Option("--skip-bad", help="Leave out malformed CoNLL sentences, and count them.")
+]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 ParserName = Annotated[str, Option(metavar="NAME", help="The spaCy model that parses text.")]
 Jobs = Annotated[int, Option(help="Cores to use; -1 for all.")]
@@ -71,6 +74,7 @@ class KernelOptions:
     depth: Annotated[int, Option(help="Levels kept under the target.")] = 2
     ancestors: Annotated[int, Option(help="Levels kept above the target.")] = 1
     lean: Annotated[bool | None, Option(help=_LEAN)] = False
+    skip_bad: SkipBad = False
     jobs: Jobs = -1
 
     def pruning(self) -> dict[str, Any]:
@@ -150,22 +154,27 @@ class ClassifierOptions(KernelOptions):
         )
 
 
+def changed(group: Any) -> dict[str, bool]:
+    """Tell which options of a group differ from their defaults."""
+    return {each.name: getattr(group, each.name) != each.default for each in fields(group)}
+
+
 def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
     """Show Typer the fields of a command's dataclass parameters as options of the command."""
     parameters: list[inspect.Parameter] = []
     groups = {}
     for name, parameter in inspect.signature(command, eval_str=True).parameters.items():
         if isinstance(parameter.annotation, type) and is_dataclass(parameter.annotation):
-            fields = inspect.signature(parameter.annotation, eval_str=True).parameters
-            groups[name] = parameter.annotation, list(fields)
-            parameters += fields.values()
+            members = inspect.signature(parameter.annotation, eval_str=True).parameters
+            groups[name] = parameter.annotation, list(members)
+            parameters += members.values()
         else:
             parameters.append(parameter)
 
     @functools.wraps(command)
     def expanded(**given: Any) -> None:
-        for name, (group, fields) in groups.items():
-            given[name] = group(**{field: given.pop(field) for field in fields})
+        for name, (group, members) in groups.items():
+            given[name] = group(**{member: given.pop(member) for member in members})
         command(**given)
 
     keywords = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in parameters]

@@ -17,6 +17,7 @@ from verbkern.cli.options import (
     ModelFile,
     Output,
     Seed,
+    SkipBad,
     Vectors,
 )
 from verbkern.cli.terminal import check_output, print_json, say
@@ -55,6 +56,7 @@ def fit(
     ] = defaults.ROLE_LANDMARKS,
     encoder: Encoder = None,
     seed: Seed = 0,
+    skip_bad: SkipBad = False,
     jobs: Jobs = -1,
 ) -> None:
     """Train a role labeller and, if roles depend on a frame or class, a classifier for that."""
@@ -63,7 +65,7 @@ def fit(
 
     check_output(output, *train, lexicon, vectors, mapping, mapping and beside(mapping, "roles"))
     kernel = default_kernel(vk.load_vectors(vectors) if vectors else None, jobs)
-    parts = [vk.read_arguments(path, label) for path in train]
+    parts = [vk.read_arguments(path, label, skip_bad=skip_bad) for path in train]
     X, y = ([each for part in side for each in part] for side in zip(*parts, strict=True))
     model = vk.RoleLabeller(
         given,
@@ -90,6 +92,7 @@ def evaluate(
         bool, Option("--predicted", help="Predict the frames or classes too.")
     ] = False,
     encoder: EncoderPlace = None,
+    skip_bad: SkipBad = False,
     jobs: Jobs = -1,
     html: Html = None,
     as_json: Json = False,
@@ -99,7 +102,9 @@ def evaluate(
 
     check_output(html, model, test)
     labeller = load_kind(vk.RoleLabeller, model, encoder, jobs)
-    result = vk.evaluate_roles(labeller, *vk.read_arguments(test, label), predicted)
+    result = vk.evaluate_roles(
+        labeller, *vk.read_arguments(test, label, skip_bad=skip_bad), predicted
+    )
     if html:
         write_page(html, f"{model.name} on {test.name}", [result.html()])
     if as_json:

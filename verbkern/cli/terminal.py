@@ -12,9 +12,11 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from verbkern.errors import file_error
+from verbkern.errors import VerbkernError, file_error
 from verbkern.formats.files import write_text
 from verbkern.progress import Advance, Listener
+
+_RESOURCE_SUFFIXES = ("", ".xml", ".mrg", ".txt", ".json", ".s", ".sl", ".okay", ".instances")
 
 
 def say(message: str) -> None:
@@ -52,6 +54,12 @@ def progress_bars() -> Listener | None:
     return bar
 
 
+def refuse_options(purpose: str, **given: object) -> None:
+    """Refuse options that were given where they would have no effect."""
+    if names := [f"--{name.replace('_', '-')}" for name, value in given.items() if value]:
+        raise VerbkernError(f"{', '.join(names)}: only for {purpose}")
+
+
 def check_output(output: Path | None, *inputs: Path | str | None) -> None:
     """Refuse, before any work is done, an output that cannot be written or is also an input."""
     if output is None:
@@ -62,8 +70,14 @@ def check_output(output: Path | None, *inputs: Path | str | None) -> None:
         raise file_error(output, None, f"there is no folder {output.parent}")
     if not os.access(output if output.exists() else output.parent, os.W_OK):
         raise file_error(output, None, "no permission to write it")
-    if output.is_file() and any(Path(p).exists() and output.samefile(p) for p in inputs if p):
+    if output.is_file() and any(_is_read_from(output, Path(each)) for each in inputs if each):
         raise file_error(output, None, "the output would replace an input; choose another name")
+
+
+def _is_read_from(file: Path, source: Path) -> bool:
+    if source.is_dir():  # a resource's folder may also hold earlier outputs
+        return file.resolve().is_relative_to(source.resolve()) and file.suffix in _RESOURCE_SUFFIXES
+    return source.exists() and file.samefile(source)
 
 
 def emit(texts: Iterable[str], output: Path | None) -> None:

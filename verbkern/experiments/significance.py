@@ -10,8 +10,7 @@ from numpy.typing import ArrayLike
 from verbkern.errors import VerbkernError, file_error
 from verbkern.formats.files import PathLike
 from verbkern.formats.instances import read_instances
-from verbkern.learning.archive import is_archive
-from verbkern.loading import load_verb_classifier
+from verbkern.learning.verb_classifier import VerbClassifier
 from verbkern.syntax.sentence import Instance
 
 _MAX_SHUFFLES = 10_000_000
@@ -45,10 +44,12 @@ def compare(
     return Comparison(len(gold), float(a.mean()), float(b.mean()), only_a, only_b, p_value)
 
 
-def answers_of(system: PathLike, instances: list[Instance], key: str) -> np.ndarray:
-    """Return a model file's predictions, or those in a CoNLL-U file with the same targets."""
-    if is_archive(system):
-        return load_verb_classifier(system).predict(instances)
+def answers_of(
+    system: VerbClassifier | PathLike, instances: list[Instance], key: str
+) -> np.ndarray:
+    """Return a model's predictions, or those in a CoNLL-U file with the same targets."""
+    if isinstance(system, VerbClassifier):
+        return system.predict(instances)
     answered, answers = read_instances(system, key)
     if len(answered) != len(instances):
         cause = f"it marks {len(answered):,} targets, but the gold file marks {len(instances):,}"

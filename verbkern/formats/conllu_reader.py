@@ -22,11 +22,15 @@ from conllu.parser import DEFAULT_FIELDS, parse_id_value, parse_int_value, parse
 from verbkern import progress
 from verbkern.errors import file_error
 from verbkern.formats.files import PathLike, peek_text
+from verbkern.formats.skipping import BadSentences
 from verbkern.syntax.sentence import NO_HEAD, Sentence
 from verbkern.syntax.tags import EMPTY
 
+MAX_TOKENS = 5_000  # a sentence's whole tree then keeps within the limit on nodes
+
 _REQUIRED = ("id", "form", "head", "deprel")
 _TOKEN_LINE = re.compile(r"\d[-.\d]*(\t[^\t]*){3}|1(-\d+)?( +\S+){5} +(\d+|_)( +\S+){3}$")
+_MOST_LINES = 20 * MAX_TOKENS  # of a block that is held to be checked
 _USUAL_IDS = list(map(str, range(1, 1000)))
 
 
@@ -56,16 +60,16 @@ def looks_like_conllu(path: PathLike, first_line: str) -> bool:
     )
 
 
-def read_sentences(path: PathLike) -> list[ConlluSentence]:
-    """Read the sentences of a CoNLL-U file."""
+def read_sentences(path: PathLike, *, skip_bad: bool = False) -> list[ConlluSentence]:
+    """Read the sentences of a CoNLL-U file. `skip_bad` leaves out malformed ones, and warns."""
     with peek_text(path) as (_, lines):
-        return list(parse_conllu(lines, path))
+        return list(parse_conllu(lines, path, skip_bad))
 
 
-def parse_conllu(lines: Iterable[str], path: PathLike) -> Iterator[ConlluSentence]:
+def parse_conllu(lines: Iterable[str], path: PathLike, skip_bad: bool) -> Iterator[ConlluSentence]:
     fields: Sequence[str] = DEFAULT_FIELDS
-    found, held = False, ""
-    for first_line, block in progress.track(numbered_blocks(lines), "Reading sentences"):
+    found, held, bad_sentences = 0, "", BadSentences(path, skip_bad)
+    for first_line, block in progress.track(numbered_blocks(lines, path), "Reading sentences"):
         block_lines = block.split("\n")
         comments = [line for line in block_lines if line[0] == "#"]
         metadata = _metadata(comments)
@@ -80,24 +84,30 @@ def parse_conllu(lines: Iterable[str], path: PathLike) -> Iterator[ConlluSentenc
             columns = word_columns([line for line in block_lines if line[0] != "#"], fields)
         except BadRow as bad:
             numbers = [n for n, line in enumerate(block_lines, first_line) if line[0] != "#"]
-            raise file_error(path, numbers[bad.args[0]], bad.args[1]) from None
+            bad_sentences.meet(numbers[bad.args[0]], bad.args[1])
+            continue
         origin = f"{path}, line {first_line}"
         yield ConlluSentence(*columns, metadata.get("constituency"), origin, held + block, fields)
-        found, held = True, ""
-    if not found:
-        raise file_error(path, None, "the file holds no sentence")
+        found, held = found + 1, ""
+    bad_sentences.finish(found)
 
 
-def numbered_blocks(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
+def numbered_blocks(lines: Iterable[str], path: PathLike) -> Iterator[tuple[int, str]]:
     """Yield each run of lines between blank ones, after the number of its first line."""
     last_filled = 0
 
     def trimmed() -> Iterator[str]:
         nonlocal last_filled
+        last_blank = 0
         for number, line in enumerate(lines, 1):
             # Joining files leaves byte order marks inside the result.
             if text := line.strip(" \t\r\n\ufeff"):
                 last_filled = number
+            else:
+                last_blank = number
+            if number - last_blank > _MOST_LINES:
+                cause = f"no blank line ends this sentence, and the limit is {MAX_TOKENS:,} tokens"
+                raise file_error(path, last_blank + 1, cause)
             yield text + "\n"
 
     for block in conllu.parse_sentences(cast(TextIO, trimmed())):
@@ -116,6 +126,8 @@ def word_columns(
     Sequence[str],
 ]:  # fmt: skip
     """Check a sentence's token lines, and return the first seven fields of a `Sentence`."""
+    if len(lines) > MAX_TOKENS:
+        raise BadRow(0, f"the sentence has more than the limit of {MAX_TOKENS:,} tokens")
     width, joined = len(fields), "\t".join(lines)
     cells = joined.split("\t")
     columns = {name: cells[place::width] for place, name in enumerate(fields)}

@@ -18,6 +18,8 @@ from verbkern.errors import file_error
 
 PathLike = str | os.PathLike[str]
 
+_partial_files: set[Path] = set()
+
 
 def _is_gzipped(path: PathLike) -> bool:
     return Path(path).suffix.lower() == ".gz"
@@ -73,6 +75,7 @@ def replacing(path: PathLike) -> Iterator[Path]:
         return
     final = Path(path).resolve()
     partial = final.with_name(f".{final.name[:100]}.{secrets.token_hex(4)}.partial")
+    _partial_files.add(partial)
     try:
         yield partial
         with partial.open("rb+") as written:
@@ -85,6 +88,13 @@ def replacing(path: PathLike) -> Iterator[Path]:
             error.filename = str(path)
         raise
     finally:
+        partial.unlink(missing_ok=True)
+        _partial_files.discard(partial)
+
+
+def discard_partial_files() -> None:
+    """Remove what is being written, before an exit that runs no `finally` block."""
+    for partial in list(_partial_files):
         partial.unlink(missing_ok=True)
 
 

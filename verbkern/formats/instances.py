@@ -54,9 +54,11 @@ def labels_of(instances: Iterable[Instance], key: str) -> np.ndarray:
     return np.array([misc_values(text).get(key) for text in misc], dtype=object)
 
 
-def read_instances(path: PathLike, label: str) -> tuple[list[Instance], np.ndarray]:
+def read_instances(
+    path: PathLike, label: str, *, skip_bad: bool = False
+) -> tuple[list[Instance], np.ndarray]:
     """Read the targets that the MISC key `label` marks, and their labels; None for `Key=_`."""
-    instances = required_instances(read_sentences(path), label, path)
+    instances = required_instances(read_sentences(path, skip_bad=skip_bad), label, path)
     return instances, labels_of(instances, label)
 
 

@@ -20,7 +20,9 @@ from verbkern.syntax.sentence import Instance
 Annotated = tuple[list[Instance], list[list[Argument]]]
 
 
-def read_arguments(path: PathLike, label: str | None = None) -> Annotated:
+def read_arguments(
+    path: PathLike, label: str | None = None, *, skip_bad: bool = False
+) -> Annotated:
     """Read the predicates that the MISC key `label` marks, and each one's arguments.
 
     The default key is the first that the file has of Args, ArgHeads and ThematicArgs. Universal
@@ -29,8 +31,8 @@ def read_arguments(path: PathLike, label: str | None = None) -> Annotated:
     with peek_text(path, comment="#") as (first_row, rest):
         lines = chain([top := next(rest)], rest)
         if len(split_columns(first_row)) > 10 and "global.columns" not in top and label is None:
-            return _from_columns(parse_propositions(lines, path))
-        sentences = list(parse_conllu(lines, path))
+            return _from_columns(parse_propositions(lines, path, skip_bad))
+        sentences = list(parse_conllu(lines, path, skip_bad))
     usual = (key for key in arguments.KEYS if marked_instances(sentences, key))
     key = label or next(usual, arguments.SPANS)
     instances, found = required_instances(sentences, key, path), []

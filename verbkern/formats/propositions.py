@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from verbkern.errors import file_error
 from verbkern.formats.arguments import Argument
 from verbkern.formats.conllu_reader import BadRow, numbered_blocks, split_columns, word_columns
 from verbkern.formats.files import PathLike
+from verbkern.formats.skipping import BadSentences
 from verbkern.syntax.sentence import Sentence
 from verbkern.syntax.tags import EMPTY, PENN_TO_UNIVERSAL
 
@@ -32,10 +32,12 @@ class Propositions(NamedTuple):
     layout: str
 
 
-def parse_propositions(lines: Iterable[str], path: PathLike) -> Iterator[Propositions]:
+def parse_propositions(
+    lines: Iterable[str], path: PathLike, skip_bad: bool
+) -> Iterator[Propositions]:
     """Read any of the three layouts, which the place of the HEAD column tells apart."""
-    layout = None
-    for first_line, block in numbered_blocks(lines):
+    layout, found, bad_sentences = None, 0, BadSentences(path, skip_bad)
+    for first_line, block in numbered_blocks(lines, path):
         numbered = [each for each in enumerate(block.split("\n"), first_line) if each[1][0] != "#"]
         if not numbered:
             continue
@@ -43,8 +45,10 @@ def parse_propositions(lines: Iterable[str], path: PathLike) -> Iterator[Proposi
         try:
             layout = layout or _layout_of(rows)
             yield _propositions(rows, layout, f"{path}, line {first_line}")
+            found += 1
         except BadRow as bad:
-            raise file_error(path, numbered[bad.args[0]][0], bad.args[1]) from None
+            bad_sentences.meet(numbered[bad.args[0]][0], bad.args[1])
+    bad_sentences.finish(found)
 
 
 def _layout_of(rows: list[list[str]]) -> str:

@@ -23,6 +23,7 @@ def read_trees(
     depth: int = 2,
     ancestors: int = 1,
     lean: bool = False,
+    skip_bad: bool = False,
 ) -> list[Tree]:
     """Read bracketed trees as they are, or build trees of the kind `tree` from CoNLL-U.
 
@@ -46,6 +47,6 @@ def read_trees(
                 return tree_view(examples, view)
             except VerbkernError as error:
                 raise file_error(path, None, error) from None
-        sentences = parse_conllu(lines, path)
+        sentences = parse_conllu(lines, path, skip_bad)
         items = sentences if label is None else required_instances(list(sentences), label, path)
         return list(map(representation.build, items))

@@ -12,12 +12,14 @@ from verbkern.formats.propositions import parse_propositions
 from verbkern.importing.blocks import ImportReport, Labelled, Target, write_labelled
 
 
-def import_propositions(path: PathLike, output: PathLike) -> ImportReport:
+def import_propositions(
+    path: PathLike, output: PathLike, *, skip_bad: bool = False
+) -> ImportReport:
     """Write every predicate with its `Roleset=` and `ArgHeads=`, on the file's own trees."""
     report = ImportReport(str(path), ROLESET)
 
     def items(lines: Iterable[str]) -> Iterator[Labelled]:
-        for sentence, predicates, layout in parse_propositions(lines, path):
+        for sentence, predicates, layout in parse_propositions(lines, path, skip_bad):
             report.source = layout
             targets = [
                 Target(

@@ -32,7 +32,10 @@ class _Combination(Kernel):
     def checked_parts(self) -> list[Part]:
         parts = [Part(*each) for each in self.parts]
         if not parts or not all(
-            isinstance(p.kernel, Kernel) and 0 <= p.weight < math.inf for p in parts
+            isinstance(p.view, str | None)
+            and isinstance(p.kernel, Kernel)
+            and 0 <= p.weight < math.inf
+            for p in parts
         ):
             raise VerbkernError(
                 "the parts must be (view, kernel) or (view, kernel, weight of 0 or more)"
@@ -41,6 +44,7 @@ class _Combination(Kernel):
 
     def index(self, X: Iterable[Any]) -> IndexedParts:
         examples, parts = list(X), self.checked_parts()
+        check_views(examples, [part.view for part in parts if part.view])
         indexed = [part.kernel.index(_view(examples, part.view)) for part in parts]
         return IndexedParts(self.operation, indexed, [part.weight for part in parts])
 
@@ -67,19 +71,25 @@ class KernelProduct(_Combination):
     operation = np.multiply
 
 
+def check_views(examples: list[Any], views: Iterable[str]) -> None:
+    """Refuse a view that no example has. Only a whole data set tells: a part of it may lack one."""
+    for view in views:
+        if examples and not any(view in example for example in _as_dictionaries(examples)):
+            cause = f"no example has the view {view!r}; the first has {', '.join(examples[0])}"
+            raise VerbkernError(cause)
+
+
 def _view(examples: list[Any], view: str | None) -> list[Any]:
     """Return one view of each example, which is None where an example lacks it."""
-    if view is None:
-        return examples
+    return examples if view is None else [each.get(view) for each in _as_dictionaries(examples)]
+
+
+def _as_dictionaries(examples: list[Any]) -> list[Mapping[str, Any]]:
     if not all(isinstance(example, Mapping) for example in examples):
         raise VerbkernError(
             "a sum or product of kernels takes dictionaries from view to tree or vector"
         )
-    if examples and not any(view in example for example in examples):
-        raise VerbkernError(
-            f"no example has the view {view!r}; the first has {', '.join(examples[0])}"
-        )
-    return [example.get(view) for example in examples]
+    return examples
 
 
 @dataclass(frozen=True)

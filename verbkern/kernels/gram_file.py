@@ -51,13 +51,22 @@ def write_gram(
     if 8 * math.prod(squares.shape) <= memory and not on_cluster():
         matrix = whole_matrix(rows, columns, kernel.n_jobs)
         with write_bytes(path) as file:
-            np.save(file, matrix)
+            file.write(_header(matrix.dtype, matrix.shape))
+            file.write(
+                np.ascontiguousarray(matrix).data
+            )  # np.save would not say why a write failed
         return
     if Path(path).suffix == ".gz" or (Path(path).exists() and not Path(path).is_file()):
         raise file_error(path, None, "a matrix this large needs a plain file; or raise --memory")
     largest = max(each.diagonal().max(initial=0) for each in (rows, columns or rows))
     dtype = np.dtype("<f4" if largest < 1e30 else "<f8")
     _Unfinished(Path(path), squares, dtype, _fingerprint(kernel, X, Y)).finish(kernel.n_jobs)
+
+
+def _header(dtype: np.dtype, shape: tuple[int, ...]) -> bytes:
+    header, fields = io.BytesIO(), {"descr": dtype.str, "fortran_order": False, "shape": shape}
+    np.lib.format.write_array_header_1_0(header, fields)
+    return header.getvalue()
 
 
 def _fingerprint(kernel: TreeKernel, *sides: Sequence[Tree] | None) -> str:
@@ -85,11 +94,7 @@ class _Unfinished:
         self.final, self.squares, self.dtype, self.inputs = path.resolve(), squares, dtype, inputs
         self.file = self.final.with_name(self.final.name + ".unfinished")
         self.record = self.final.with_name(self.final.name + ".progress")
-        header = io.BytesIO()
-        np.lib.format.write_array_header_1_0(
-            header, {"descr": dtype.str, "fortran_order": False, "shape": squares.shape}
-        )
-        self.header = header.getvalue()
+        self.header = _header(dtype, squares.shape)
         self.size = len(self.header) + math.prod(squares.shape) * dtype.itemsize
         self.done: list[Corner] = []
 

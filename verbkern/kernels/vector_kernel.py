@@ -59,7 +59,9 @@ class VectorKernel(Kernel):
         )
         try:
             if names or (width is None and any(isinstance(each, Mapping) for each in given)):
-                vectors = [{} if each is None else each for each in vectors]
+                vectors = [
+                    {name: float(value) for name, value in (each or {}).items()} for each in vectors
+                ]
                 names = names or DictVectorizer(dtype=np.float32).fit(vectors)
                 matrix = sparse.csr_array(names.transform([*vectors, {}]))[:-1]
                 # Features that the reference lacks match nothing, but still count in the length.

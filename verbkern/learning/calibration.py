@@ -32,6 +32,11 @@ class Calibration(NamedTuple):
     slope: float = 1.0
     shift: float = 0.0
 
+    def is_sound(self) -> bool:
+        shares = self.reach, self.sole_reach, self.unknown_reach
+        finite = all(map(math.isfinite, self))
+        return finite and self.sharpness > 0 and all(0 <= share <= 1 for share in shares)
+
     def softmax(self, margins: Margins) -> dict[str, float]:
         top = max(margins.values())
         odds = {

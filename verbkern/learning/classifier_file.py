@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import math
-
 import numpy as np
 
 from verbkern.kernels.tree_kernel import TreeKernel
@@ -74,7 +72,7 @@ def restore(
     wanted = {VERB, *(part.view for part in views.parts())}
     require(all(each.keys() == wanted for each in examples[:1]), "it lacks some views")
     require(all(n >= 0 for each in inventory.counts.values() for n in each.values()), "a bad count")
-    require(all(map(math.isfinite, calibration)) and calibration.sharpness > 0, "a bad calibration")
+    require(calibration.is_sound(), "a bad calibration")
     require(isinstance(header["label_key"], str), "its label key is not text")
     require(len(sentences) == len(examples), "it lacks support sentences")
     require(set(inventory.contested()) == set(machines), "it lacks some classes' SVMs")

@@ -59,9 +59,10 @@ class Trainer:
         none_rule: str,
         ambiguous_only: bool,
         nystrom: int | None,
+        seed: int,
     ) -> None:
         self.verbs, self.labels, self._none_rule = verbs, labels, none_rule
-        self._nystrom = nystrom
+        self._nystrom, self._seed = nystrom, seed
         self.inventory = gather(verbs, labels)
         usable = np.array(
             [not ambiguous_only or self.inventory.is_ambiguous(verb) for verb in verbs]
@@ -106,7 +107,7 @@ class Trainer:
             learner = (
                 Exact(part, balanced)
                 if len(part) <= exact_up_to
-                else Approximate(part, exact_up_to)
+                else Approximate(part, exact_up_to, self._seed)
             )
             for number, fold in enumerate(self._folds):
                 if (problem := fold.problems.get(block.name)) and block.name in fold.queries:

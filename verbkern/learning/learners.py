@@ -30,13 +30,13 @@ class Exact:
 
 
 class Approximate:
-    def __init__(self, examples: Indexed, landmarks: int) -> None:
-        self._examples, self._landmarks = examples, landmarks
+    def __init__(self, examples: Indexed, landmarks: int, seed: int) -> None:
+        self._examples, self._landmarks, self._seed = examples, landmarks, seed
 
     def train(
         self, chosen: np.ndarray, positive: np.ndarray, costs: Sequence[float]
     ) -> list[Machine]:
-        support = chosen[pick_landmarks(len(chosen), self._landmarks, 0)]
+        support = chosen[pick_landmarks(len(chosen), self._landmarks, self._seed)]
         landmarks, targets = self._examples.take(support), np.where(positive, 1.0, -1.0)[:, None]
 
         def fitted(C: float) -> Machine:

@@ -11,6 +11,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from verbkern import progress
+from verbkern.blas import one_blas_thread
 from verbkern.errors import VerbkernError
 from verbkern.kernels.base import Kernel
 from verbkern.kernels.squares import Indexed
@@ -34,6 +35,7 @@ def chunks(size: int, landmarks: int) -> Iterator[slice]:
     return (slice(first, first + step) for first in range(0, size, step))
 
 
+@one_blas_thread()
 def whitening(landmarks: Indexed) -> np.ndarray:
     """Return the matrix that turns kernel values with the landmarks into features."""
     values, vectors = linalg.eigh(landmarks.gram().astype(float))
@@ -60,7 +62,8 @@ def least_squares(
         squares += features @ features.T
         products += features @ targets.astype(features.dtype)
     squares[np.arange(size), np.arange(size)] += _RIDGE / C
-    solved = linalg.solve(squares, products, assume_a="sym")
+    with one_blas_thread():
+        solved = linalg.solve(squares, products, assume_a="sym")
     return [
         Machine(np.arange(size), to_features @ each[:size], float(each[size])) for each in solved.T
     ]

@@ -8,9 +8,9 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 from joblib import Parallel, delayed
-from threadpoolctl import threadpool_limits
 
 from verbkern import progress
+from verbkern.blas import one_blas_thread
 from verbkern.kernels.cluster import on_cluster, spread
 from verbkern.learning.inventory import Inventory
 from verbkern.learning.svm import Machine
@@ -58,7 +58,7 @@ def for_each_problem(
     with (
         progress.task("Training classes", sum(sizes)) as advance,
         progress.listening(None),
-        threadpool_limits(1, "blas"),  # its own threads would fight these for the cores
+        one_blas_thread(),
     ):
         if on_cluster():
             solved = spread(solve, problems)

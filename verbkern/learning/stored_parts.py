@@ -135,6 +135,8 @@ def restore_machines(archive: Archive, example_count: int) -> dict[str, Machine]
     require(((support >= 0) & (support < example_count)).all(), "a support vector is missing")
     require(all(bias is None or math.isfinite(bias) for bias in biases.values()), "a bad bias")
     return {
-        name: Machine(support[first:stop], weights[first:stop], -math.inf if bias is None else bias)
+        name: Machine(
+            support[first:stop], weights[first:stop], -math.inf if bias is None else float(bias)
+        )
         for (name, bias), first, stop in zip(biases.items(), start[:-1], start[1:], strict=True)
     }

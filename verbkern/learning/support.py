@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from joblib import effective_n_jobs
 
+from verbkern import progress
 from verbkern.kernels.base import Kernel
 from verbkern.kernels.squares import Indexed
 from verbkern.kernels.threads import in_batches
@@ -110,16 +111,17 @@ class SupportSet:
 
     def all_margins(self, examples: Sequence[Any], names: Sequence[str]) -> np.ndarray:
         """Return margins of shape (examples, names), comparing with each support example once."""
-        weights = np.zeros((len(self.examples), len(names)))
-        for column, machine in enumerate(map(self.machines.__getitem__, names)):
-            weights[machine.support, column] = machine.weights
         margins = np.tile([self.machines[name].bias for name in names], (len(examples), 1))
-        step = max(_BLOCK_VALUES // max(len(self.examples), 1), 1)
-        for first in range(0, len(examples) if self.examples else 0, step):
-            indexed = self.index(examples[first : first + step])
-            margins[first : first + step] += (
-                self._everything.against(indexed, self.kernel.n_jobs).T @ weights
-            )
+        if not self.examples:
+            return margins
+        (support, weights), step = (
+            self._merged(tuple(names)),
+            _BLOCK_VALUES // len(self.examples) + 1,
+        )
+        for part in progress.slices(len(examples), step, "Predicting"):
+            margins[part] += (
+                weights @ support.against(self.index(examples[part]), self.kernel.n_jobs)
+            ).T
         return margins
 
     def __getstate__(self) -> dict[str, Any]:

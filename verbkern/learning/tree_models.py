@@ -16,6 +16,7 @@ from verbkern import progress
 from verbkern.errors import VerbkernError
 from verbkern.formats.files import PathLike
 from verbkern.kernels.base import Kernel
+from verbkern.kernels.combined import check_views
 from verbkern.kernels.squares import whole_matrix
 from verbkern.kernels.tree_kernel import TreeKernel
 from verbkern.learning import stored_kernels, stored_parts
@@ -74,9 +75,9 @@ class _KernelModel(BaseEstimator):
 
     def _margins(self, X: Iterable[Any]) -> np.ndarray:
         check_is_fitted(self)
-        return self.support_.all_margins(
-            list(X), [str(n) for n in range(len(self.support_.machines))]
-        )
+        examples, names = list(X), list(map(str, range(len(self.support_.machines))))
+        check_views(examples, stored_kernels.views_of(self.support_.kernel))
+        return self.support_.all_margins(examples, names)
 
     def _header(self) -> dict[str, Any]:
         return {}
@@ -109,15 +110,17 @@ class _KernelModel(BaseEstimator):
             examples if stored_kernels.views_of(kernel) else [each["tree"] for each in examples]
         )
         machines = stored_parts.restore_machines(archive.part("machines"), len(examples))
-        classes = archive.header.get("classes", [None] * 2)
+        classes = np.array(archive.header["classes"] if cls is TreeClassifier else [0, 1])
+        require(classes.ndim == 1 and len(classes) > 1, "it lacks its classes")
         require(
             set(machines) == set(map(str, range(len(classes) if len(classes) > 2 else 1))),
             "it lacks some SVMs",
         )
         model = cls(kernel=kernel, **archive.header["settings"])
         model.support_ = SupportSet(kernel, examples, machines)
-        if "classes" in archive.header:
-            model.classes_ = np.array(classes)
+        if cls is TreeClassifier:
+            model.classes_ = classes
+        kernel.index(examples[:1])  # each view must be of its kernel's kind
         return model
 
 
@@ -158,6 +161,8 @@ class TreeClassifier(ClassifierMixin, _KernelModel):
         self.classes_, found = np.unique(labels, return_inverse=True)
         if len(self.classes_) < 2 or not 0 < self.cost_factor < math.inf:
             raise VerbkernError("a classifier needs two classes or more, and a cost factor above 0")
+        if self.nystrom is not None and (self.balanced or self.cost_factor != 1):
+            raise VerbkernError("Nyström's least squares take no balance and no cost factor")
         columns = np.arange(len(self.classes_)) if len(self.classes_) > 2 else [1]
         return self._fit(X, np.where(found[:, None] == columns, np.int8(1), np.int8(-1)))
 

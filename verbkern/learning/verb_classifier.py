@@ -63,7 +63,7 @@ class VerbClassifier(ClassifierMixin, BaseEstimator):
     none_rule : "class" trains `none` like any class; "margin" is the paper's rule, which answers
         `none` when all margins are negative.
     nystrom : a class with more examples than this is trained from that many landmarks.
-    seed : picks the held-out sentences that calibrate the probabilities.
+    seed : picks the held-out sentences that calibrate the probabilities, and any landmarks.
     """
 
     ARCHIVE_KIND = "verb-classifier"
@@ -161,7 +161,7 @@ class VerbClassifier(ClassifierMixin, BaseEstimator):
         # Verbs with one class triple the work, and add under 0.05 points to the enriched model.
         ambiguous_only = bool(self.encoder) or self._is_enriched(kernel)
         trainer = Trainer(
-            verbs, labels, gather, parts, self.none_rule, ambiguous_only, self.nystrom
+            verbs, labels, gather, parts, self.none_rule, ambiguous_only, self.nystrom, self.seed
         )
         needed = [instances[number] for number in trainer.needed]
         views = Views(kernel, self._representation(kernel), self._is_enriched(kernel))

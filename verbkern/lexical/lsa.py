@@ -13,6 +13,7 @@ from scipy import sparse
 from sklearn.utils.extmath import randomized_svd
 
 from verbkern import progress
+from verbkern.blas import one_blas_thread
 from verbkern.errors import VerbkernError
 from verbkern.lexical.vectors import WordVectors
 from verbkern.syntax.sentence import Sentence
@@ -52,7 +53,7 @@ def learn_lsa(
     association = _positive_pmi(counts + counts.T)
     if not association.nnz:
         raise VerbkernError("LSA needs more text: no two words occur together more than by chance")
-    with progress.task("Reducing dimensions"):
+    with progress.task("Reducing dimensions"), one_blas_thread():
         left, singular, _ = randomized_svd(
             association, min(dimensions, len(kept)), n_iter=5, random_state=seed
         )

@@ -76,11 +76,13 @@ class Parser:
                     yield from (Sentence(*columns) for columns in parsed)
                     advance(len(chunk))
 
-    def read(self, path: PathLike, one_per_line: bool = False) -> Iterator[Sentence]:
+    def read(
+        self, path: PathLike, one_per_line: bool = False, skip_bad: bool = False
+    ) -> Iterator[Sentence]:
         """Yield the sentences of a CoNLL-U file as they are, or parse those of a plain text."""
         with peek_text(path, comment="#") as (first_line, lines):
             if looks_like_conllu(path, first_line):
-                yield from parse_conllu(lines, path)
+                yield from parse_conllu(lines, path, skip_bad)
             elif one_per_line:
                 tokenize = load_spacy(self.model).tokenizer
                 texts = (" ".join(line.split()) for line in lines)

@@ -12,7 +12,6 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from threadpoolctl import threadpool_limits
 
 from verbkern import progress
 from verbkern.roles.menus import NO_ROLE, Menus
@@ -124,26 +123,25 @@ def train_network(
     parts = _Table(np.zeros((parts_of.max() + 1, width), np.float32), _OPTION_RATE)
     rounds = np.clip(_LEAST_STEPS * _BATCH // len(answers), _LEAST_ROUNDS, _MOST_ROUNDS)
     order = np.concatenate([rng.permutation(len(answers)) for _ in range(rounds)])
-    with threadpool_limits(1, "blas"):  # these products are too small for threads
-        for step in progress.slices(len(order), _BATCH, "Training"):
-            batch, pace = cases.take(order[step]), min(1.0, 2 * (1 - step.start / len(order)))
-            rows, inputs = _gather(batch.features)
-            inputs.data *= kept(inputs.data.shape, _FEATURE_DROPOUT)
-            dense = batch.dense.astype(np.float32)
-            summed = inputs @ embeddings.weights[rows] + dense @ projection.weights
-            gate = (summed > 0) * kept(summed.shape, _HIDDEN_DROPOUT)
-            hidden = summed * gate
+    for step in progress.slices(len(order), _BATCH, "Training"):
+        batch, pace = cases.take(order[step]), min(1.0, 2 * (1 - step.start / len(order)))
+        rows, inputs = _gather(batch.features)
+        inputs.data *= kept(inputs.data.shape, _FEATURE_DROPOUT)
+        dense = batch.dense.astype(np.float32)
+        summed = inputs @ embeddings.weights[rows] + dense @ projection.weights
+        gate = (summed > 0) * kept(summed.shape, _HIDDEN_DROPOUT)
+        hidden = summed * gate
 
-            offered, allowed = _offer(batch, menus)
-            part_rows, summing = _gather(parts_of[offered])
-            options = summing @ parts.weights[part_rows]
-            error = _softmax(hidden @ options.T, allowed)
-            error[np.arange(len(error)), offered.searchsorted(answers[order[step]])] -= 1
+        offered, allowed = _offer(batch, menus)
+        part_rows, summing = _gather(parts_of[offered])
+        options = summing @ parts.weights[part_rows]
+        error = _softmax(hidden @ options.T, allowed)
+        error[np.arange(len(error)), offered.searchsorted(answers[order[step]])] -= 1
 
-            backward = (error @ options) * gate
-            parts.step(part_rows, summing.T @ (error.T @ hidden), pace)
-            embeddings.step(rows, inputs.T @ backward, pace)
-            projection.step(slice(None), dense.T @ backward, pace)
+        backward = (error @ options) * gate
+        parts.step(part_rows, summing.T @ (error.T @ hidden), pace)
+        embeddings.step(rows, inputs.T @ backward, pace)
+        projection.step(slice(None), dense.T @ backward, pace)
     # Rounded as a model file holds them, so that saving changes no answer.
     weights = embeddings.weights, projection.weights, parts.weights[parts_of].sum(axis=1)
     return Network(*(each.astype(np.float16).astype(np.float32) for each in weights))

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from verbkern import progress
+from verbkern.blas import one_blas_thread
 from verbkern.errors import VerbkernError
 from verbkern.formats.arguments import Argument
 from verbkern.garbage import collected_later
@@ -34,6 +35,7 @@ class Stages:
 
     @classmethod
     @collected_later()
+    @one_blas_thread()
     def fitted(
         cls,
         predicates: Sequence[Clause],
@@ -56,6 +58,7 @@ class Stages:
         return cls(identifier, classifier, sorted(_relations(predicates)))
 
     @collected_later()
+    @one_blas_thread()
     def label(
         self,
         instances: Sequence[Instance],

@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
+from operator import itemgetter
 
 from verbkern.errors import VerbkernError
 from verbkern.markup import styled
@@ -14,6 +15,8 @@ from verbkern.syntax.drawing import draw
 # Comparing two trees takes memory in the product of their sizes, and of their widths.
 MAX_NODES = 20_000
 MAX_CHILDREN = 2_000
+_TOO_LARGE = f"a tree has more than the limit of {MAX_NODES:,} nodes"
+_LONG_TEXT = 100_000  # from this length its tokens are not all held at once
 
 # A bracket with the label that follows it, a closing bracket, or a Penn-style bare word.
 _TOKEN = re.compile(r"\(\s*[^()\s]*|\)|[^()\s]+")
@@ -43,7 +46,7 @@ class Tree:
 
     def _set(self, labels: Sequence[str], arities: Sequence[int]) -> None:
         if len(labels) > MAX_NODES:
-            raise VerbkernError(f"a tree has more than the limit of {MAX_NODES:,} nodes")
+            raise VerbkernError(_TOO_LARGE)
         if len(labels) > MAX_CHILDREN and max(arities) > MAX_CHILDREN:
             raise VerbkernError(f"a node has more than the limit of {MAX_CHILDREN:,} children")
         self.labels, self.arities = tuple(labels), tuple(arities)
@@ -149,7 +152,10 @@ class BracketParser:
     def feed(self, text: str) -> Iterator[Tree]:
         """Yield the trees that `text` completes."""
         known, labels, arities, unclosed = self._known, self._labels, self._arities, self._open
-        for token in _TOKEN.findall(text):
+        is_short = len(text) < _LONG_TEXT
+        for token in (
+            _TOKEN.findall(text) if is_short else map(itemgetter(0), _TOKEN.finditer(text))
+        ):
             if token == ")":
                 if not unclosed:
                     raise VerbkernError("unbalanced brackets: a ')' closes nothing")
@@ -165,6 +171,8 @@ class BracketParser:
                 raise VerbkernError(f"{token[:40]!r} stands outside the brackets of any tree")
             labels.append(known[token])
             arities.append(0)
+            if len(labels) > MAX_NODES + 1:  # the one more may be a treebank's outer bracket
+                raise VerbkernError(_TOO_LARGE)
 
     def finish(self) -> None:
         if self._open:
