@@ -33,7 +33,9 @@ def test_predict_changes_only_the_labels(run, write, model_file, model, held_out
     assert re.sub(r"\|VerbNetConfidence=[\d.]+", "", printed) == expected
     unsure = list(model.predict(held_out[0], 0.8)).count(None)
     assert (
-        0 < unsure == run("predict", model_file, sample.TEST, "--min-confidence", 0.8).count("VerbNet=_")
+        0
+        < unsure
+        == run("predict", model_file, sample.TEST, "--min-confidence", 0.8).count("VerbNet=_")
     )
 
 

@@ -51,7 +51,7 @@ def test_candidates_paths_and_subtrees(write):
     (clause,) = clauses([vk.Instance(vk.read_sentences(write(PASSIVE))[0], 2)], [""])
     assert {Span(0, 1, 0), Span(3, 8, 4), Span(3, 5, 4)} <= set(clause.candidates(heads=False))
     assert (clause.voice, clause.path(7)) == ("passive", "↓obl↓acl:relcl")
-    assert str(argument_subtree(clause, Span(0, 1, 0))) == (
+    assert str(argument_subtree(clause, 0, [])) == (
         "(LEX##TARGET-send::v(LEX##tea::n(POS##NN)(SYNT##nsubj:pass-ARG))(POS##VBN)(SYNT##ROOT))"
     )
 

@@ -29,7 +29,7 @@ from verbkern.syntax.sentence import Instance
 
 Model = VerbClassifier | RoleLabeller | PathLike
 
-_SENTENCES_AT_ONCE = 1_000
+_SENTENCES_AT_ONCE = 5_000  # each batch passes over nearly all a classifier's support
 _MAPPING = "mapping"  # the basis of an answer that the other lexicon's gave
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import gc
 import sys
 import warnings
@@ -57,6 +58,7 @@ def main(arguments: list[str] | None = None) -> None:
     """Run a command. What the user can put right is reported in a line, with no traceback."""
     if arguments is None:  # the process is ours
         gc.set_threshold(200_000)  # corpora are millions of objects with no cycles
+        atexit.register(gc.freeze)  # or Python walks them all once more, to end
         stop_promptly()
     try:
         with warnings.catch_warnings(), progress.listening(progress_bars()):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence, Sized
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -17,6 +17,8 @@ from verbkern.learning.svm import Machine
 
 # Bounds the Gram block of a prediction, in values.
 _BLOCK_VALUES = 2**24
+# Beyond its values, a block costs about as much as this many more rows, and values.
+_SETUP_ROWS, _SETUP_VALUES = 40, 20_000
 _FEW, _MOST_MERGED = 8, 128
 
 
@@ -93,21 +95,34 @@ class SupportSet:
     ) -> None:
         """The examples are the rows, which cost more to plan, since they are usually the fewer."""
 
-        def add(name: str) -> None:
-            machine, positions = self.machines[name], wanted[name]
-            support, step = (
-                self._everything.take(machine.support),
-                _BLOCK_VALUES // len(machine.support) + 1,
-            )
-            for first in range(0, len(positions), step):
-                chosen = positions[first : first + step]
-                gram = indexed.take(np.array(chosen)).against(support)
-                for position, value in zip(
-                    chosen, np.einsum("es,s->e", gram, machine.weights).tolist(), strict=True
-                ):
-                    margins[position][name] += value
+        def add(names: tuple[str, ...]) -> None:
+            support, weights = self._merge(names)
+            positions = np.unique(np.concatenate([wanted[name] for name in names]))
+            for part in np.array_split(
+                positions, len(positions) * len(support) // _BLOCK_VALUES + 1
+            ):
+                values = np.einsum("es,ms->em", indexed.take(part).against(support), weights)
+                for position, row in zip(part.tolist(), values.tolist(), strict=True):
+                    for name, value in zip(names, row, strict=True):
+                        if name in margins[position]:
+                            margins[position][name] += value
 
-        list(in_batches(add, list(wanted), effective_n_jobs(self.kernel.n_jobs)))
+        list(in_batches(add, list(self._packed(wanted)), effective_n_jobs(self.kernel.n_jobs)))
+
+    def _packed(self, wanted: Mapping[str, Sequence[int]]) -> Iterator[tuple[str, ...]]:
+        """Join machines where one larger Gram block costs less than a block for each."""
+        names: list[str] = []
+        rows: set[int] = set()
+        columns: set[int] = set()
+        for name, positions in wanted.items():  # rival classes come one after another
+            ours = set(positions), set(self.machines[name].support.tolist())
+            joined = rows | ours[0], columns | ours[1]
+            if names and _cost(*joined) > _cost(rows, columns) + _cost(*ours):
+                yield tuple(names)
+                names, joined = [], ours
+            names.append(name)
+            rows, columns = joined
+        yield tuple(names)
 
     def all_margins(self, examples: Sequence[Any], names: Sequence[str]) -> np.ndarray:
         """Return margins of shape (examples, names), comparing with each support example once."""
@@ -126,3 +141,7 @@ class SupportSet:
 
     def __getstate__(self) -> dict[str, Any]:
         return {"kernel": self.kernel, "examples": self.examples, "machines": self.machines}
+
+
+def _cost(rows: Sized, columns: Sized) -> int:
+    return (len(rows) + _SETUP_ROWS) * len(columns) + _SETUP_VALUES

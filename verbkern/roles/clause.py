@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from typing import NamedTuple
 
 from verbkern.syntax.enriched import understood_slots
@@ -11,7 +11,7 @@ from verbkern.syntax.sentence import NO_HEAD, Instance, Sentence
 from verbkern.syntax.universal import as_universal
 
 # These keep the work for one predicate the same in a sentence of any length.
-_ANCESTORS, _DEPENDENTS_A_SIDE, _LONGEST_PATH = 5, 8, 6
+_ANCESTORS, _DEPENDENTS_A_SIDE, _LONGEST_PATH, _MOST_PARTS = 5, 8, 6, 4
 # Words that only complete a phrase. Nothing under them is a candidate.
 _MINOR = frozenset(
     {"punct", "det", "case", "cc", "aux:pass", "cop", "fixed", "flat", "goeswith", "P"}
@@ -124,19 +124,18 @@ class Clause:
                         below = parse.near(token, token)
                         yield from (n for n in below if relations[n] not in _MINOR)
 
-    def candidates(self, heads: bool) -> list[Span]:
-        return self._head_candidates() if heads else self._span_candidates()
-
-    def _head_candidates(self) -> list[Span]:
+    def candidates(self, heads: bool, paths: Container[str] | None = None) -> list[Span]:
+        """Return possible arguments, as heads or as spans, at the end of `paths` or of any."""
         parse, found = self.parse, dict.fromkeys(self._heads())
-        for above in self.line[:2]:  # "but" and "no" can be adjuncts
+        for above in self.line[:2] if heads else ():  # "but" and "no" can be adjuncts
             found |= {n: None for n in parse.near(above, self.target) if not parse.is_mark[n]}
-        return [Span(token, token + 1, token) for token in found if token != self.target]
+        tokens = [n for n in found if n != self.target and (paths is None or self.path(n) in paths)]
+        return [Span(n, n + 1, n) for n in tokens] if heads else self._spans(tokens)
 
-    def _span_candidates(self) -> list[Span]:
+    def _spans(self, heads: Iterable[int]) -> list[Span]:
         """Return the heads' phrases, and the ones that a wrong attachment would have spoilt."""
         parse, target, found = self.parse, self.target, dict[tuple[int, int], int]()
-        for head in self._heads():
+        for head in heads:
             for start, stop in self._extents(head):
                 start, stop = parse.trimmed(start, stop)
                 if start <= head < stop and not start <= target < stop:
@@ -153,6 +152,12 @@ class Clause:
         if head < target:
             return start, max(parse.first[branch], head + 1)
         return min(parse.stop[branch], head), stop
+
+    def parts(self, span: Span) -> tuple[int, ...]:
+        """Return the first few words of a span that hang from its head."""
+        (start, stop, head), is_mark = span, self.parse.is_mark
+        inside = [n for n in self.parse.near(head, head) if start <= n < stop and not is_mark[n]]
+        return tuple([token for token in inside if token not in self.line][:_MOST_PARTS])
 
     def _extents(self, head: int) -> Iterable[tuple[int, int]]:
         parse, relations = self.parse, self.parse.sentence.relations

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Sequence
 
 from verbkern.roles.clause import Clause, Span
 from verbkern.roles.vocabulary import Features
@@ -70,15 +71,10 @@ def role_features(clause: Clause, span: Span) -> Features:
     )
 
 
-def argument_subtree(clause: Clause, span: Span) -> Tree:
-    """Return the LCT that joins a predicate to an argument, with the argument's own dependents."""
-    parse, head, kept = clause.parse, span.head, defaultdict[int, list[int]](list)
+def argument_subtree(clause: Clause, head: int, parts: Sequence[int]) -> Tree:
+    """Return the LCT that joins a predicate to an argument's head, with that head's `parts`."""
+    parse, kept = clause.parse, defaultdict(list, {head: list(parts)})
     heads, top = parse.sentence.heads, head
-    kept[head] = [
-        token
-        for token in parse.near(head, head)
-        if span.start <= token < span.stop and not parse.is_mark[token] and token not in clause.line
-    ][:4]
     if clause.path(head) != "far":
         while top not in clause.line:
             kept[heads[top]].append(top)

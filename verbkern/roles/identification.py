@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -17,12 +18,14 @@ from verbkern.roles.vocabulary import Vocabulary
 YES_OR_NO = Menus({NO_SENSE: ["argument"]})
 _WIDTH = 32
 _MOST_PREDICATES = 20_000  # more gain nothing, since this stage sees few words
-_LEAST_CHANCE = 0.02  # stage 2 has more to go on, and rejects the rest
+_LEAST_YIELD = 0.03  # the share of a path's ends that are arguments
+_LEAST_CHANCE = 0.05  # stage 2 has more to go on, and rejects the rest
 
 
 @dataclass(frozen=True)
 class Identifier:
     heads: bool  # an argument is its head word, and not a span
+    paths: frozenset[str]  # from a predicate to a phrase that is worth a look
     vocabulary: Vocabulary
     network: Network
 
@@ -30,22 +33,33 @@ class Identifier:
     def fitted(
         cls, gold: Mapping[Clause, Gold], heads: bool, rng: np.random.Generator
     ) -> Identifier:
-        if not (phrases := _candidates(list(gold)[:: len(gold) // _MOST_PREDICATES + 1], heads)):
-            raise VerbkernError("no predicate is linked to another word; roles need parses")
+        sample = list(gold)[:: len(gold) // _MOST_PREDICATES + 1]
+        paths = _fruitful_paths({clause: gold[clause] for clause in sample}, heads)
+        if not (phrases := _candidates(sample, heads, paths)):
+            raise VerbkernError("no argument is a phrase near its predicate; roles need parses")
         vocabulary, features = Vocabulary.learn(shape_features(*each) for each in phrases)
         answers = np.array([span[:2] in gold[clause] for clause, span in phrases], int)
         network = train_network(_cases(features), answers, YES_OR_NO, len(vocabulary), _WIDTH, rng)
-        return cls(heads, vocabulary, network)
+        return cls(heads, paths, vocabulary, network)
 
     def identify(self, clauses: Sequence[Clause]) -> list[Phrase]:
-        phrases = _candidates(clauses, self.heads)
+        phrases = _candidates(clauses, self.heads, self.paths)
         cases = _cases(self.vocabulary.number([shape_features(*each) for each in phrases]))
         _, chances = self.network.best_roles(cases, YES_OR_NO, len(phrases))
         return [phrases[number] for number in np.flatnonzero(chances >= _LEAST_CHANCE).tolist()]
 
 
-def _candidates(clauses: Sequence[Clause], heads: bool) -> list[Phrase]:
-    return [(clause, span) for clause in clauses for span in clause.candidates(heads)]
+def _fruitful_paths(gold: Mapping[Clause, Gold], heads: bool) -> frozenset[str]:
+    tried, found = Counter[str](), Counter[str]()
+    for clause, roles in gold.items():
+        spans = clause.candidates(heads)
+        tried.update(map(clause.path, {span.head for span in spans}))
+        found.update(clause.path(span.head) for span in spans if span[:2] in roles)
+    return frozenset(path for path, count in found.items() if count >= _LEAST_YIELD * tried[path])
+
+
+def _candidates(clauses: Sequence[Clause], heads: bool, paths: frozenset[str]) -> list[Phrase]:
+    return [(clause, span) for clause in clauses for span in clause.candidates(heads, paths)]
 
 
 def _cases(features: np.ndarray) -> Cases:

@@ -25,6 +25,7 @@ def store(stages: Stages, thematic: Thematic | None, verbs: VerbClassifier | Non
     first, second, likeness = stages.identifier, stages.classifier, stages.classifier.likeness
     header = {
         "heads": first.heads,
+        "paths": sorted(first.paths),
         "relations": stages.relations,
         "roles": second.menus.roles,
         "thematic": thematic and thematic._asdict(),
@@ -65,7 +66,7 @@ def restore(archive: Archive, n_jobs: int) -> tuple[Stages, Thematic | None, Ver
         archive.part("classification"), features.ROLE_KINDS, likeness.width, menus
     )
     stages = Stages(
-        Identifier(header["heads"], *first),
+        Identifier(header["heads"], frozenset(archive.strings("paths")), *first),
         RoleClassifier(menus, vocabulary, likeness, network),
         archive.strings("relations"),
     )

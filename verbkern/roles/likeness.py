@@ -12,7 +12,7 @@ from verbkern.kernels.tree_kernel import TreeKernel
 from verbkern.learning.encoding import Encoding
 from verbkern.learning.nystrom import whitening
 from verbkern.lexical.contexts import WORD_WIDTH
-from verbkern.roles.clause import Phrase
+from verbkern.roles.clause import Clause, Phrase
 from verbkern.roles.features import argument_subtree
 from verbkern.syntax.tree import Tree
 
@@ -35,7 +35,7 @@ class Likeness:
     def fitted(
         cls, sample: Sequence[Phrase], kernel: TreeKernel, encoding: Encoding | None
     ) -> Likeness:
-        trees = [argument_subtree(*phrase) for phrase in sample]
+        trees = [argument_subtree(clause, span.head, clause.parts(span)) for clause, span in sample]
         components = whitening(kernel.index(trees)) if trees else np.empty((0, 0))
         return cls(kernel, trees, components.astype(np.float32), encoding)
 
@@ -67,9 +67,13 @@ class Likeness:
 
     def _subtrees(self, phrases: Sequence[Phrase]) -> np.ndarray:
         landmarks = self._indexed = self._indexed or self.kernel.index(self.landmarks)
-        trees = self.kernel.index_like(landmarks, [argument_subtree(*each) for each in phrases])
+        # Rival spans of one head often have the same subtree.
+        numbers: dict[tuple[Clause, int, tuple[int, ...]], int] = {}
+        keys = ((clause, span.head, clause.parts(span)) for clause, span in phrases)
+        places = [numbers.setdefault(key, len(numbers)) for key in keys]
+        trees = self.kernel.index_like(landmarks, [argument_subtree(*key) for key in numbers])
         values = landmarks.against(trees, self.kernel.n_jobs).astype(np.float32, copy=False)
-        return values.T @ self.components
+        return (values.T @ self.components)[places]
 
     def _words(self, words: Sequence[str]) -> np.ndarray:
         vectors = self.kernel.vectors
