@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from verbkern import progress
+from verbkern.blas import one_blas_thread
 from verbkern.formats.instances import lexical_unit
 from verbkern.garbage import collected_later
 from verbkern.learning import unseen
@@ -50,6 +51,7 @@ class Fitted:
     label_key: str
 
     @collected_later()
+    @one_blas_thread()
     def classify(self, instances: Sequence[Instance]) -> list[Decision]:
         verbs, margins = verbs_of(instances, self.units), dict[int, Margins]()
         ambiguous = [n for n, verb in enumerate(verbs) if self.inventory.is_ambiguous(verb)]
