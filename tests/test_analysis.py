@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from itertools import pairwise
 
 import pytest
@@ -110,3 +111,39 @@ def test_input_is_read_as_output_is_taken(labeller, monkeypatch):
 def test_models_must_fit_together(fail, write, labeller_file, model_file):
     assert "one role labeller" in fail("analyze", labeller_file, labeller_file, write(DOGS_BARK))
     assert "needs a role labeller" in fail("roles", "evaluate", model_file, sample.TEST)
+
+
+def test_spacy_offsets_follow_the_document(parser, labeller, labeller_file):
+    nlp, text = spacy.load(parser), "The judge ordered the company to repay its customers."
+    nlp.add_pipe("verbkern", config={"models": [str(labeller_file)]})
+    joined = spacy.tokens.Doc.from_docs([nlp("We ordered pizza."), nlp(text)])
+    assert [span.text for span in joined[6]._.roles][:2] == ["The judge", "the company"]
+    check_offsets(joined.text, vk.analyze(joined, labeller)[1].as_json())
+    assert len(vk.analyze([joined[6], joined[:4]], labeller)) == 2
+
+
+def test_a_text_comment_with_other_spacing(labeller):
+    text = "# text = Do gs bark\n" + DOGS_BARK
+    assert vk.analyze(text, labeller)[0].text == "Dogs bark"
+
+
+def test_the_first_model_gives_the_confidence(labeller, train):
+    frames = vk.VerbClassifier().fit([replace(x, key="Frame") for x in train[0][:9]], ["F"] * 9)
+    verb = vk.analyze(train[0][-1:], labeller, frames)[0].verbs[0]
+    assert list(verb.senses) == ["VerbNet", "Frame"] and verb.frame is None
+    assert verb.confidence > 0.5
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("(S (NP (DT The) (NN dog)) (VP (VBD ran)))", "holds trees"),
+        ("A |BT:t| (a) |ET|", "holds trees"),
+        ("Dogs bark.".encode("utf-16-le"), "not UTF-8"),
+        (conllu("We _ PRON PRP 2 nsubj", "ordered _ VERB VBD 0 root"), "no lemmas"),
+        (conllu("We we _ _ 2 nsubj", "ordered order _ _ 0 root"), "needs tags"),
+    ],
+)
+@pytest.mark.parametrize("command", ["analyze", "predict"])
+def test_input_that_would_give_nonsense(fail, write, labeller_file, command, content, cause):
+    assert cause in fail(command, labeller_file, write(content))

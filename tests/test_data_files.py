@@ -194,3 +194,20 @@ def test_commands(run, fail, write, tmp_path):
         "mean_absolute_error"
     ] == pytest.approx(0.1, abs=1e-3)
     assert "needs a verb classifier" in fail("fragments", model, "--class", "1")
+
+
+def test_libsvm_keeps_numeric_targets(run, write, tmp_path):
+    run("gram", write("1e-3 |BT| (a) |ET|\n2.5 |BT| (b) |ET|"), "--libsvm", "-o", tmp_path / "K")
+    assert [line.split()[0] for line in (tmp_path / "K").read_text().splitlines()] == [
+        "0.001",
+        "2.5",
+    ]
+
+
+@pytest.mark.parametrize(
+    "options", ["--paper", "--epsilon 1", "--regression --balanced", "--nystrom 1 --balanced"]
+)
+def test_options_without_effect_are_refused(fail, write, tmp_path, options):
+    path = write("1 |BT| (a) |ET|\n2 |BT| (b) |ET|")
+    message = fail("fit", path, "-o", tmp_path / "m.vk", *options.split())
+    assert "only for" in message or "no balance" in message

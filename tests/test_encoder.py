@@ -1,4 +1,5 @@
 import json
+import shutil
 import sqlite3
 import sys
 
@@ -141,3 +142,14 @@ def test_a_missing_extra_names_its_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
     with pytest.raises(vk.VerbkernError, match=r'pip install "\.\[encoder\]"'):
         Encoder("anything")
+
+
+def test_roles_with_an_encoder(encoders, tmp_path):
+    X, y = vk.read_arguments(sample.TEST)
+    model = vk.RoleLabeller(encoder=encoders[0], landmarks=20).fit(X, y)
+    model.save(tmp_path / "roles.vk")
+    moved = shutil.copytree(encoders[0], tmp_path / "moved")
+    assert vk.load_model(tmp_path / "roles.vk", str(moved)).label(X) == model.label(X)
+    assert model.score(X, y) > 0.9
+    with pytest.raises(vk.VerbkernError, match="other weights"):
+        vk.Analyzer(tmp_path / "roles.vk", encoder=encoders[1])

@@ -134,3 +134,10 @@ def test_the_seed_alone_decides_the_model(run, tmp_path, labeller_file):
     assert (tmp_path / "m.vk").read_bytes() == labeller_file.read_bytes()
     run(*words, "--seed", 1)
     assert (tmp_path / "m.vk").read_bytes() != labeller_file.read_bytes()
+
+
+def test_standard_streams_are_not_replaced(write, model_file):
+    with (log := write("earlier\n")).open("a") as out, sample.TEST.open() as source:
+        words = [sys.executable, "-m", "verbkern", "predict", model_file, "-", "-o", "-"]
+        subprocess.run(words, stdin=source, stdout=out, check=True)
+    assert log.read_text().startswith("earlier\n# sent_id")

@@ -150,3 +150,20 @@ def test_commands_skip_bad_sentences(run, fail, write, model_file):
     assert "line 1" in fail("evaluate", model_file, path)
     assert json.loads(run("evaluate", model_file, path, "--skip-bad", "--json"))["instances"] == 80
     assert run("predict", model_file, path, "--skip-bad") == run("predict", model_file, sample.TEST)
+
+
+def test_review_headers_may_be_retyped(write):
+    read, text = FILES["review table"]
+    assert read(write(text.replace("verb_links", "Verb links"))) == read(write(text))
+
+
+def test_a_bad_argument_is_a_bad_sentence(write):
+    path = write(PLUS + PLUS.partition("\n")[2].replace("Agent:1", "Agent:7"))
+    with pytest.raises(vk.VerbkernError, match="line 6: the argument Agent:7"):
+        vk.read_arguments(path)
+    with pytest.warns(vk.VerbkernWarning, match="skipped 1 of 2"):
+        vk.read_arguments(path, skip_bad=True)
+
+
+def test_predicate_columns_may_start_with_a_sentence_that_has_none(write):
+    assert arguments(write(conllu("Hi hi X UH 0 root") + UNIVERSAL)) == arguments(write(UNIVERSAL))

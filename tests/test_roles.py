@@ -1,5 +1,6 @@
 import json
 import pickle
+import re
 from itertools import pairwise
 
 import numpy as np
@@ -14,10 +15,12 @@ import verbkern as vk
 from tests.examples import conllu, sentences
 from verbkern import sample
 from verbkern.formats.arguments import format_arguments, parse_arguments
-from verbkern.roles.clause import Span, clauses
+from verbkern.roles.candidates import candidates
+from verbkern.roles.clause import clauses
 from verbkern.roles.features import argument_subtree
 from verbkern.roles.menus import Menus
 from verbkern.roles.network import Cases, train_network
+from verbkern.roles.parse import Span
 from verbkern.syntax.universal import as_universal
 
 PASSIVE = conllu(
@@ -49,7 +52,7 @@ def test_spacy_parses_become_universal(write):
 
 def test_candidates_paths_and_subtrees(write):
     (clause,) = clauses([vk.Instance(vk.read_sentences(write(PASSIVE))[0], 2)], [""])
-    assert {Span(0, 1, 0), Span(3, 8, 4), Span(3, 5, 4)} <= set(clause.candidates(heads=False))
+    assert {Span(0, 1, 0), Span(3, 8, 4), Span(3, 5, 4)} <= set(candidates(clause, heads=False))
     assert (clause.voice, clause.path(7)) == ("passive", "↓obl↓acl:relcl")
     assert str(argument_subtree(clause, 0, [])) == (
         "(LEX##TARGET-send::v(LEX##tea::n(POS##NN)(SYNT##nsubj:pass-ARG))(POS##VBN)(SYNT##ROOT))"
@@ -57,11 +60,11 @@ def test_candidates_paths_and_subtrees(write):
 
 
 def test_the_network_agrees_with_logistic_regression():
-    rng, menus = np.random.default_rng(0), Menus({"": ["A", "B"]})
+    rng, menus = np.random.default_rng(0), Menus({"none": ["A", "B"]})
     features = rng.integers(0, 4, (6000, 1), np.int32)
     odds = np.array([[6, 3, 1], [1, 8, 1], [2, 2, 6], [1, 3, 6]]) / 10
     answers = np.array([rng.choice(3, p=odds[each]) for each in features[:, 0]])
-    cases = Cases(features, np.empty((6000, 0), np.float32), np.ones(6000, int), answers < 0)
+    cases = Cases(features, np.empty((6000, 0), np.float32), np.zeros(6000, int), answers < 0)
     best, chances = train_network(cases, answers, menus, 4, 32, rng).best_roles(cases, menus, 999)
     indicators = np.eye(4)[features[:, 0]]
     expected = LogisticRegression().fit(indicators, answers).predict_proba(indicators)[:, 1:]
@@ -123,7 +126,7 @@ def test_frame_elements_belong_to_their_frame(frames):
         found = {each.role for own in model.label(X, [frame] * len(X), spans) for each in own}
         assert found and found <= set(known.frames[frame].elements)
     assert not any(model.label(X, ["none"] * len(X)))
-    with pytest.warns(vk.VerbkernWarning, match="knows no roles"):
+    with pytest.warns(vk.VerbkernWarning, match="gave Unheard_of any roles"):
         assert not any(model.label(X, ["Unheard_of"] * len(X)))
 
 
@@ -182,3 +185,41 @@ def test_universal_propbank(run, data, tmp_path, write):
     assert result["f1"] > 0.72
     (verb,) = vk.analyze(PASSIVE, model)[0].verbs
     assert [each[:2] for each in verb.roles] == [("ARG1", "Tea"), ("ARG2", "to men who are ill")]
+
+
+def test_stacked_prepositions_and_two_objects(write):
+    text = conllu(
+        *["Run run VERB VB 0 ROOT", "out out ADP IN 1 prep", "of of ADP IN 2 prep"],
+        *["Stan Stan PROPN NNP 3 pobj", "house house NOUN NN 3 pobj"],
+    )
+    (parsed,) = map(as_universal, vk.read_sentences(write(text)))
+    assert parsed.heads == [-1, 3, 3, 0, 3]
+    assert parsed.relations == ["root", "case", "case", "obl", "nmod"]
+
+
+def test_a_verb_with_no_class_still_gets_its_roles(labeller, held):
+    found = labeller.label(held[0], ["none"] * len(held[0]))
+    agents = [n for n, own in enumerate(held[1]) if own and own[0].role == "Agent"]
+    assert np.mean([bool(found[n]) and found[n][0].role == "Agent" for n in agents]) > 0.85
+
+
+def test_propbank_labels_serve_an_unknown_sense(held):
+    numbered = {"Agent": "ARG0", "Theme": "ARG1"}
+    y = [[vk.Argument(numbered.get(role, "C-V"), spans) for role, spans in own] for own in held[1]]
+    model = vk.RoleLabeller(landmarks=0).fit(held[0], y)
+    assert model.label(held[0][:1], ["unheard.01"])[0][0].role == "ARG0"
+
+
+def test_data_of_another_kind_is_refused(run, fail, write, labeller_file, frames, tmp_path):
+    text, out = sample.TEST.read_text(), tmp_path / "m.vk"
+    heads = write(re.sub(r"Args=[^|\n]*", "ArgHeads=Agent:1", text), "heads")
+    assert "marks spans" in fail("roles", "evaluate", labeller_file, heads)
+    assert "heads and others spans" in fail("roles", "fit", sample.TEST, heads, "-o", out)
+    assert "roles such as Agent" in fail(
+        "roles", "evaluate", labeller_file, write(re.sub(r"(\w+):(\d)", r"X\1:\2", text))
+    )
+    assert "only 80 of the" in fail("roles", "fit", sample.TEST, frames, "-o", out)
+    no_class = write(text.replace("VerbNet=", "Other="))
+    assert "--predicted" in fail("roles", "evaluate", labeller_file, no_class)
+    printed = run("roles", "evaluate", labeller_file, no_class, "--predicted", "--json")
+    assert json.loads(printed)["sense_accuracy"] is None

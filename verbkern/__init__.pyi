@@ -10,11 +10,11 @@ from .experiments.significance import compare as compare
 from .formats.arguments import Argument as Argument
 from .formats.conllu_reader import read_sentences as read_sentences
 from .formats.examples import read_examples as read_examples
-from .formats.examples import write_kelp as write_kelp
-from .formats.examples import write_libsvm as write_libsvm
-from .formats.examples import write_svm_light as write_svm_light
 from .formats.instances import read_instances as read_instances
+from .formats.kelp import write_kelp as write_kelp
+from .formats.libsvm import write_libsvm as write_libsvm
 from .formats.predicates import read_arguments as read_arguments
+from .formats.svm_light import write_svm_light as write_svm_light
 from .formats.trees import read_trees as read_trees
 from .importing.columns import import_propositions as import_propositions
 from .importing.framenet import import_framenet as import_framenet

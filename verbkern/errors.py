@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import difflib
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from os import PathLike
 
 
@@ -18,6 +19,15 @@ class VerbkernWarning(UserWarning):
 def file_error(path: str | PathLike[str], line: int | None, cause: object) -> VerbkernError:
     """Return an error that starts with the file and, if it is known, the line."""
     return VerbkernError(f"{path}, line {line}: {cause}" if line else f"{path}: {cause}")
+
+
+@contextmanager
+def errors_at(path: str | PathLike[str], line: int | None = None) -> Iterator[None]:
+    """Put the file and the line before the errors of this block."""
+    try:
+        yield
+    except VerbkernError as error:
+        raise file_error(path, line, error) from None
 
 
 def check_choice(name: str, value: object, choices: Collection[str]) -> None:

@@ -12,12 +12,13 @@ from verbkern.learning.tree_models import TreeClassifier, TreeRegressor
 from verbkern.learning.verb_classifier import VerbClassifier
 from verbkern.roles.labeller import RoleLabeller
 
-Model = TypeVar("Model", VerbClassifier, RoleLabeller)
+Model = TypeVar("Model")
 
 _KINDS: dict[str, Any] = {
     each.ARCHIVE_KIND: each
     for each in (VerbClassifier, TreeClassifier, TreeRegressor, RoleLabeller)
 }
+_NAMES = {kind: name.replace("-", " ") for name, kind in _KINDS.items()}
 
 
 def load_model(path: PathLike, encoder: str | None = None, n_jobs: int = -1) -> Any:
@@ -34,24 +35,32 @@ def load_model(path: PathLike, encoder: str | None = None, n_jobs: int = -1) -> 
         raise file_error(
             path, None, f"this verbkern knows no model of the kind {name!r}; upgrade it"
         )
-    if encoder and not getattr(model, "encoder", None):
-        raise VerbkernError(f"{path} was fitted with no encoder")
-    return model.use_encoder(encoder) if encoder else model
+    return use_encoder([model], encoder)[0]
+
+
+def use_encoder(models: list[Any], encoder: str | None) -> list[Any]:
+    """Tell those of the models that have an encoder where it now is."""
+    encoded = [model for model in models if getattr(model, "encoder", None)]
+    if encoder and not encoded:
+        raise VerbkernError("an encoder is given, but no model was fitted with one")
+    for model in encoded if encoder else ():
+        model.use_encoder(encoder)
+    return models
 
 
 def load_kind(
-    kind: type[Model], path: PathLike, encoder: str | None = None, n_jobs: int = -1
+    kinds: tuple[type[Model], ...], path: PathLike, encoder: str | None = None, n_jobs: int = -1
 ) -> Model:
-    """Load a model that must be of one kind. A role labeller can lend its verb classifier."""
+    """Load a model that must be of some kinds. A role labeller can lend its verb classifier."""
     model = load_model(path, encoder, n_jobs)
-    found = model if isinstance(model, kind) else getattr(model, "classifier_", None)
-    if not isinstance(found, kind):
-        cause = f"this needs a {kind.ARCHIVE_KIND}, but it is a {model.ARCHIVE_KIND}"
-        raise file_error(path, None, cause.replace("-", " "))
+    found = model if isinstance(model, kinds) else getattr(model, "classifier_", None)
+    if not isinstance(found, kinds):
+        wanted = " or ".join(_NAMES[kind] for kind in kinds)
+        raise file_error(path, None, f"this needs a {wanted}, but it is a {_NAMES[type(model)]}")
     return found
 
 
 def load_verb_classifier(
     path: PathLike, encoder: str | None = None, n_jobs: int = -1
 ) -> VerbClassifier:
-    return load_kind(VerbClassifier, path, encoder, n_jobs)
+    return load_kind((VerbClassifier,), path, encoder, n_jobs)

@@ -4,32 +4,36 @@ from __future__ import annotations
 
 import io
 import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
+from sklearn.utils.validation import check_is_fitted
+
 from verbkern import progress
-from verbkern.analysis.offsets import Located, Locator, in_own_text
+from verbkern.analysis.offsets import Located, Locator, in_own_text, located_parses
 from verbkern.analysis.results import Analyses, Analysis, Role, Verb
 from verbkern.errors import VerbkernError
 from verbkern.formats.conllu_reader import looks_like_conllu, parse_conllu
 from verbkern.formats.files import PathLike, peek, read_text
-from verbkern.formats.plain_text import passages
+from verbkern.formats.plain_text import check_prose, passages
 from verbkern.learning.annotation import Answer
 from verbkern.learning.verb_classifier import VerbClassifier
-from verbkern.loading import load_model
+from verbkern.loading import load_kind, use_encoder
 from verbkern.mapping.lookup import LinkTable
 from verbkern.resources import DEFAULT_PARSER
 from verbkern.resources.parser import Parser
-from verbkern.roles.classification import Labelled
 from verbkern.roles.labeller import RoleLabeller
-from verbkern.syntax.adapters import as_parsed
+from verbkern.roles.spans import Labelled
 from verbkern.syntax.labels import NONE
 from verbkern.syntax.sentence import Instance
 
 Model = VerbClassifier | RoleLabeller | PathLike
 
 _SENTENCES_AT_ONCE = 5_000  # each batch passes over nearly all a classifier's support
+_FILE_NAME = re.compile(r"[\w./-]{1,200}\.\w{1,6}")
 _MAPPING = "mapping"  # the basis of an answer that the other lexicon's gave
 
 
@@ -37,7 +41,7 @@ class Analyzer:
     """Holds models, fitted or as files: a role labeller, verb classifiers, or both.
 
     A labeller brings the classifier that it was fitted with, unless another has the same label key.
-    A `mapping` table gives a frame's class and a class's frame, where no classifier has an answer.
+    A `mapping` table gives a frame's class and a class's frame, where no classifier gives one.
     """
 
     def __init__(
@@ -48,19 +52,24 @@ class Analyzer:
         encoder: str | None = None,
         n_jobs: int = -1,
     ) -> None:
-        loaded = [
-            load_model(each, encoder, n_jobs) if isinstance(each, str | os.PathLike) else each
-            for each in models
-        ]
+        if not all(isinstance(name, str | os.PathLike) for name in (mapping or "", parser)):
+            raise VerbkernError(
+                "the mapping is a saved table's path, and the parser a model's name"
+            )
+        loaded = use_encoder([_loaded(each, n_jobs) for each in models], encoder)
         labellers = [each for each in loaded if isinstance(each, RoleLabeller)]
-        self.classifiers = {m.label_key_: m for m in loaded if isinstance(m, VerbClassifier)}
-        if not loaded or len(self.classifiers) + len(labellers[:1]) < len(loaded):
+        keys = [each.label_key_ for each in loaded if isinstance(each, VerbClassifier)]
+        if not loaded or len(labellers) > 1 or len(set(keys)) < len(keys):
             raise VerbkernError(
                 "give one role labeller, verb classifiers with different label keys, or both"
             )
         self.labeller = labellers[0] if labellers else None
-        if self.labeller and (own := self.labeller.classifier_):
-            self.classifiers.setdefault(own.label_key_, own)
+        self.classifiers: dict[str, VerbClassifier] = {}  # in the order given
+        for model in loaded:
+            if isinstance(model, VerbClassifier):
+                self.classifiers[model.label_key_] = model
+            elif model.classifier_:
+                self.classifiers.setdefault(model.given_, model.classifier_)
         self.links, self.parser = LinkTable(mapping) if mapping else None, Parser(parser, n_jobs)
         if self.links and not self.classifiers:
             raise VerbkernError("a mapping needs a model that gives frames or classes")
@@ -76,22 +85,28 @@ class Analyzer:
     def stream(self, source: Any, skip_bad: bool = False) -> Iterator[Analysis]:
         """Yield sentences as they are done, in memory that does not grow with their number.
 
-        `source` is raw text or CoNLL-U, as a string or a `Path`, or sentences or spaCy documents.
+        `source` is a `Path` or an open file, of raw text or CoNLL-U; a string of either; or
+        sentences, instances or spaCy's documents and spans.
         """
+        if isinstance(source, str):
+            if _FILE_NAME.fullmatch(source) and Path(source).is_file():
+                raise VerbkernError(
+                    f"a string is the text itself; for the file, give Path({source!r})"
+                )
+            source = io.StringIO(source, newline="")
         if isinstance(source, os.PathLike):
             with read_text(source) as lines:
                 yield from self.analyze(self._located(lines, source, skip_bad))
-        elif isinstance(source, str):
-            lines = io.StringIO(source, newline="")
-            yield from self.analyze(self._located(lines, "the text", skip_bad))
+        elif isinstance(source, io.TextIOBase):
+            yield from self.analyze(self._located(source, "the text", skip_bad))
         else:
-            parsed = (s.sentence if isinstance(s, Instance) else s for s in as_parsed(source))
-            yield from self.analyze(map(in_own_text, parsed))
+            yield from self.analyze(located_parses(source))
 
     def _located(self, lines: Iterable[str], name: PathLike, skip_bad: bool) -> Iterator[Located]:
         first_line, lines = peek(lines, comment="#")
         if first_line and looks_like_conllu(name, first_line):
             return map(in_own_text, parse_conllu(lines, name, skip_bad))
+        check_prose(name, first_line)
         locator = Locator()
         return map(locator.locate, self.parser.parse(passages(locator.reading(lines))))
 
@@ -115,7 +130,8 @@ class Analyzer:
             assert self.links
             for answers, instance in zip(senses, instances, strict=True):
                 label = self.links.other_label(other, answers[key].label, instance.lemma)
-                if other not in answers or answers[other].label == NONE != label:
+                is_open = other not in answers or (answers[other].label == NONE and label != NONE)
+                if is_open:
                     answers[other] = Answer(label, answers[key].confidence, _MAPPING)
         return senses
 
@@ -125,8 +141,19 @@ class Analyzer:
         if self.labeller is None:
             return [None] * len(instances)
         key = self.labeller.given_
-        found = self.labeller.label(instances, [a[key].label for a in senses] if key else None)
-        return self.labeller.stages_.as_phrases(instances, found)
+        given = [answers[key].label for answers in senses] if key else None
+        return self.labeller.label(instances, given, phrases=True)
+
+
+def _loaded(model: Model, n_jobs: int) -> Any:
+    if isinstance(model, str | os.PathLike):
+        return load_kind((RoleLabeller, VerbClassifier), model, n_jobs=n_jobs)
+    if not isinstance(model, RoleLabeller | VerbClassifier):
+        raise VerbkernError(
+            f"expected a role labeller or a verb classifier, not {type(model).__name__}"
+        )
+    check_is_fitted(model)
+    return model
 
 
 def _verb(

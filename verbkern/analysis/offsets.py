@@ -4,10 +4,17 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from verbkern.formats.conllu_reader import ConlluSentence
-from verbkern.syntax.sentence import Sentence
+from verbkern.syntax.adapters import (
+    as_items,
+    as_parsed,
+    is_from,
+    sentence_from_spacy,
+    spacy_sentences,
+)
+from verbkern.syntax.sentence import Instance, Sentence
 
 
 class Located(NamedTuple):
@@ -56,8 +63,39 @@ class Locator:
 def in_own_text(sentence: Sentence) -> Located:
     """Count from the start of the `# text` comment or, if that has other words, of the forms."""
     text = sentence.comment("text") if isinstance(sentence, ConlluSentence) else None
-    if text is None or "".join(text.split()) != "".join("".join(sentence.forms).split()):
+    if text is None or not _spells(text, sentence.forms):
         text = sentence.text()
     locator = Locator()
     list(locator.reading([text]))
     return locator.locate(sentence)
+
+
+def _spells(text: str, forms: Iterable[str]) -> bool:
+    """Tell whether a text is these forms, with any white space between them."""
+    for word in (word for form in forms for word in form.split()):
+        if not (text := text.lstrip()).startswith(word):
+            return False
+        text = text[len(word) :]
+    return not text.strip()
+
+
+def in_document(item: Any) -> Iterator[tuple[Located, list[Any]]]:
+    """Yield the sentences of a spaCy `Doc` or `Span`, at its own offsets, and their tokens."""
+    for span in spacy_sentences(item):
+        tokens = [token for token in span if not token.is_space]
+        ends = [(token.idx, token.idx + len(token)) for token in tokens]
+        text = span.doc[tokens[0].i : tokens[-1].i + 1].text
+        yield Located(sentence_from_spacy(span), text, ends[0][0], ends), tokens
+
+
+def located_parses(items: Any) -> Iterator[Located]:
+    """Take what `as_parsed` does. Neighbouring instances of one sentence give it once."""
+    previous = None
+    for item in as_items(items):
+        if is_from(item, "spacy", "Doc", "Span"):
+            yield from (located for located, _ in in_document(item))
+            continue
+        (parsed,) = as_parsed([item])
+        sentence = parsed.sentence if isinstance(parsed, Instance) else parsed
+        if sentence is not previous or not isinstance(parsed, Instance):
+            yield in_own_text(previous := sentence)

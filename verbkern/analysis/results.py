@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import zlib
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -12,7 +12,7 @@ from verbkern.analysis.offsets import Located
 from verbkern.formats import arguments
 from verbkern.formats.arguments import Argument, format_arguments
 from verbkern.formats.conllu_writer import format_sentence
-from verbkern.formats.keys import FRAME
+from verbkern.formats.keys import FRAME, ROLESET, VERB_CLASS
 from verbkern.learning.annotation import Answer
 from verbkern.markup import Displayable, Markup, join, tag
 from verbkern.syntax.labels import NONE
@@ -41,17 +41,17 @@ class Verb:
     senses: Mapping[str, Answer]  # by MISC key, in the order of the models
     roles: Sequence[Role] | None  # None if no role labeller was given
 
-    def _label(self, of_frame: bool) -> str | None:
-        labels = (each.label for key, each in self.senses.items() if (key == FRAME) == of_frame)
+    def _label(self, keys: Iterable[str]) -> str | None:
+        labels = (self.senses[key].label for key in keys if key in self.senses)
         return None if (label := next(labels, NONE)) == NONE else label
 
     @property
     def frame(self) -> str | None:
-        return self._label(of_frame=True)
+        return self._label([FRAME])
 
     @property
     def verb_class(self) -> str | None:
-        return self._label(of_frame=False)
+        return self._label([VERB_CLASS, *(k for k in self.senses if k not in (FRAME, ROLESET))])
 
     @property
     def confidence(self) -> float | None:
@@ -79,7 +79,7 @@ class Verb:
 
     def caption(self) -> str:
         answers = (f"{key} {a.label} ({a.confidence:.2f})" for key, a in self.senses.items())
-        return self.lemma + ": " * bool(self.senses) + ", ".join(answers)
+        return f"{self.lemma}: {', '.join(answers)}" if self.senses else self.lemma
 
 
 @dataclass(frozen=True)
@@ -93,9 +93,17 @@ class Analysis(Displayable):
     def text(self) -> str:
         return self.located.text
 
+    @property
+    def start(self) -> int:
+        return self.located.start
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
     def as_json(self) -> dict[str, Any]:
-        start, verbs = self.located.start, [verb.as_json() for verb in self.verbs]
-        return {"text": self.text, "start": start, "end": start + len(self.text), "verbs": verbs}
+        verbs = [verb.as_json() for verb in self.verbs]
+        return {"text": self.text, "start": self.start, "end": self.end, "verbs": verbs}
 
     def as_conllu(self) -> str:
         return format_sentence(self.located.sentence, {v.token: v.marks() for v in self.verbs})

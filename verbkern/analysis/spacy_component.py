@@ -8,7 +8,6 @@ from spacy.tokens import Doc, Span, Token
 from spacy.util import minibatch
 
 import verbkern as vk
-from verbkern.syntax.adapters import check_parsed, sentence_from_spacy
 
 
 @Language.factory("verbkern", default_config={"mapping": None}, requires=["token.dep"])
@@ -16,21 +15,32 @@ def make_component(nlp: Language, name: str, models: list[str], mapping: str | N
     return Component(vk.Analyzer(*models, mapping=mapping))
 
 
+def _verb(token: Token) -> dict[str, Any] | None:
+    """Shift the stored offsets, since documents may have been joined or split since."""
+    if not (stored := token._.verbkern):
+        return None
+    shift = token.idx - stored["start"]
+
+    def shifted(part: dict[str, Any]) -> dict[str, Any]:
+        return part | {"start": part["start"] + shift, "end": part["end"] + shift}
+
+    return shifted(stored) | {"roles": list(map(shifted, stored["roles"]))}
+
+
+def _roles(token: Token) -> list[Span]:
+    roles = (role for role in (_verb(token) or {}).get("roles", ()) if role["start"] >= 0)
+    spans = (token.doc.char_span(role["start"], role["end"], role["role"]) for role in roles)
+    return [span for span in spans if span is not None]
+
+
 def _register_attributes() -> None:
     """Only plain data is stored, so that documents still serialise. The rest are views of it."""
-
-    def field(name: str) -> Any:
-        return lambda token: (token._.verb or {}).get(name)
-
-    def roles(token: Token) -> list[Span | None]:
-        found = field("roles")(token) or ()
-        return [token.doc.char_span(each["start"], each["end"], each["role"]) for each in found]
-
-    Token.set_extension("verb", default=None, force=True)
+    Token.set_extension("verbkern", default=None, force=True)
     for name, getter in {
-        "frame": field("frame"),
-        "verb_class": field("class"),
-        "roles": roles,
+        "verb": _verb,
+        "roles": _roles,
+        "frame": lambda token: (_verb(token) or {}).get("frame"),
+        "verb_class": lambda token: (_verb(token) or {}).get("class"),
     }.items():
         Token.set_extension(name, getter=getter, force=True)
 
@@ -44,19 +54,12 @@ class Component:
         return next(self.pipe([doc]))
 
     def pipe(self, docs: Iterable[Doc], batch_size: int = 256) -> Iterator[Doc]:
-        from verbkern.analysis.offsets import Located
+        from verbkern.analysis.offsets import in_document
 
         for batch in minibatch(docs, batch_size):
-            sentences, words = [], []
-            for doc in batch:
-                check_parsed(doc)
-                for span in doc.sents:
-                    if tokens := [token for token in span if not token.is_space]:
-                        ends = [(token.idx, token.idx + len(token)) for token in tokens]
-                        parsed = sentence_from_spacy(span)
-                        sentences.append(Located(parsed, span.text, span.start_char, ends))
-                        words.append(tokens)
-            for tokens, analysis in zip(words, self.analyzer.analyze(sentences), strict=True):
+            sentences = [each for doc in batch for each in in_document(doc)]
+            found = self.analyzer.analyze(located for located, _ in sentences)
+            for (_, tokens), analysis in zip(sentences, found, strict=True):
                 for verb in analysis.verbs:
-                    tokens[verb.token]._.verb = verb.as_json()
+                    tokens[verb.token]._.verbkern = verb.as_json()
             yield from batch

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import atexit
 import gc
+import io
 import sys
 import warnings
 
@@ -28,6 +29,7 @@ from verbkern.errors import VerbkernError
 app = typer.Typer(
     help="Fast tree kernels, and verb classification for VerbNet and FrameNet.",
     no_args_is_help=True,
+    context_settings={"help_option_names": ["-h", "--help"]},
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
@@ -60,6 +62,8 @@ def main(arguments: list[str] | None = None) -> None:
         gc.set_threshold(200_000)  # corpora are millions of objects with no cycles
         atexit.register(gc.freeze)  # or Python walks them all once more, to end
         stop_promptly()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     try:
         with warnings.catch_warnings(), progress.listening(progress_bars()):
             warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")

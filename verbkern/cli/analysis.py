@@ -10,6 +10,7 @@ from typing import Annotated
 from typer import Argument, Option, style
 
 import verbkern as vk
+from verbkern.cli.checks import check_output
 from verbkern.cli.options import (
     EncoderPlace,
     Jobs,
@@ -19,19 +20,23 @@ from verbkern.cli.options import (
     SkipBad,
     Source,
 )
-from verbkern.cli.terminal import check_output, emit
+from verbkern.cli.terminal import emit
 from verbkern.errors import VerbkernError, check_choice
 from verbkern.formats.pages import write_page
 from verbkern.resources import DEFAULT_PARSER
 
-_BY_SUFFIX = {".conllu": "conllu", ".html": "html", ".txt": "text"}
+_BY_SUFFIX = {
+    **{".jsonl": "jsonl", ".json": "jsonl", ".conllu": "conllu", ".conll": "conllu"},
+    **{".txt": "text", ".html": "html", ".htm": "html"},
+}
 _COLOURS = ("red", "green", "yellow", "blue", "magenta", "cyan")
 
 
 def analyze(
+    *,
     models: Annotated[
-        list[Path], Argument(metavar="MODEL...", help="From `roles fit`, from `fit`, or both.")
-    ],
+        list[Path] | None, Argument(metavar="MODEL...", help="From `roles fit`, `fit`, or both.")
+    ] = None,
     source: Source,
     output: OptionalOutput = None,
     form: Annotated[
@@ -49,11 +54,17 @@ def analyze(
     jobs: Jobs = -1,
 ) -> None:
     """Give each verb of a text its class, frame and roles."""
+    from verbkern.learning.archive import is_archive
+
+    if not models or (source.is_file() and is_archive(source)):
+        raise VerbkernError("give one or more models, and then one input: MODEL... INPUT")
     check_output(output, *models, source, mapping)
     on_terminal = output is None and sys.stdout.isatty()
     suffix = Path(output.name.lower().removesuffix(".gz")).suffix if output else ""
+    if suffix and not form and suffix not in _BY_SUFFIX:
+        raise VerbkernError(f"the suffix {suffix} names no format of analyze; give --format")
     form = form or _BY_SUFFIX.get(suffix, "text" if on_terminal else "jsonl")
-    check_choice("the format", form, ("jsonl", *_BY_SUFFIX.values()))
+    check_choice("the format", form, dict.fromkeys(_BY_SUFFIX.values()))
     if form == "html" and output is None:
         raise VerbkernError("html needs a file: -o FILE.html")
     analyzer = vk.Analyzer(*models, mapping=mapping, parser=parser, encoder=encoder, n_jobs=jobs)

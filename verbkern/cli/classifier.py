@@ -8,8 +8,9 @@ from typer import Argument, Option
 
 import verbkern as vk
 from verbkern.cli import general
+from verbkern.cli.checks import check_output, refuse_options
+from verbkern.cli.option_groups import ClassifierOptions, changed, with_option_groups
 from verbkern.cli.options import (
-    ClassifierOptions,
     EncoderPlace,
     Html,
     Jobs,
@@ -23,10 +24,8 @@ from verbkern.cli.options import (
     Scheduler,
     SkipBad,
     Source,
-    changed,
-    with_option_groups,
 )
-from verbkern.cli.terminal import check_output, emit, print_json, refuse_options, say
+from verbkern.cli.terminal import emit, print_json, say
 from verbkern.errors import file_error
 from verbkern.formats.pages import write_page
 from verbkern.formats.tables import percent, text_table
@@ -108,11 +107,9 @@ def _fit_verbs(
 
 
 def _load(path: Path, encoder: str | None, jobs: int) -> Any:
-    """Return a file's classifier or regressor. A role labeller lends its verb classifier."""
-    model = vk.load_model(path, encoder, jobs)
-    if isinstance(model, vk.RoleLabeller) and not (model := model.classifier_):
-        raise file_error(path, None, "this model gives only roles; use analyze or roles evaluate")
-    return model
+    from verbkern.loading import load_kind
+
+    return load_kind((vk.VerbClassifier, vk.TreeClassifier, vk.TreeRegressor), path, encoder, jobs)
 
 
 def predict(

@@ -7,8 +7,9 @@ import typer
 from typer import Argument, Option
 
 import verbkern as vk
+from verbkern.cli.checks import check_output
 from verbkern.cli.options import Jobs, OptionalOutput, Output, ParserName, Seed, SkipBad
-from verbkern.cli.terminal import check_output, emit, say
+from verbkern.cli.terminal import emit, say
 from verbkern.errors import VerbkernError
 from verbkern.formats.files import peek_text
 from verbkern.resources import DEFAULT_PARSER

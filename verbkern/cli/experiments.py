@@ -6,19 +6,12 @@ from typing import Annotated
 from typer import Argument, Option
 
 import verbkern as vk
+from verbkern.cli.checks import check_output
 from verbkern.cli.classifier import LabelledFile, read_labelled
 from verbkern.cli.corpora import PropBankFolder, TreebankFolder
-from verbkern.cli.options import (
-    ClassifierOptions,
-    Jobs,
-    Json,
-    Label,
-    ModelLabel,
-    ParserName,
-    Seed,
-    with_option_groups,
-)
-from verbkern.cli.terminal import check_output, emit, print_json
+from verbkern.cli.option_groups import ClassifierOptions, with_option_groups
+from verbkern.cli.options import Jobs, Json, Label, ModelLabel, ParserName, Seed
+from verbkern.cli.terminal import emit, print_json
 from verbkern.errors import VerbkernError
 from verbkern.formats.tables import percent, text_table
 from verbkern.resources import DEFAULT_PARSER

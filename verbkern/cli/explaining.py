@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 import verbkern as vk
+from verbkern.cli.checks import check_output
 from verbkern.cli.options import (
     EncoderPlace,
     Html,
@@ -15,7 +16,7 @@ from verbkern.cli.options import (
     SkipBad,
     Source,
 )
-from verbkern.cli.terminal import check_output, emit, print_json, say
+from verbkern.cli.terminal import emit, print_json, say
 from verbkern.errors import VerbkernError
 from verbkern.formats.pages import write_page
 from verbkern.markup import tag
@@ -52,7 +53,7 @@ def fragments(
     """Show the tree fragments that weigh most for and against a class."""
     check_output(html, model)
     classifier = vk.load_verb_classifier(model)
-    if slot and verb:
+    if slot and verb and not name:
         result: WordClasses | Fragments = classifier.word_classes(verb, slot)
         title, content = (
             f"Word classes of {verb}",
@@ -110,8 +111,10 @@ def explain(
             for i, verb in zip(instances, classifier.verbs(instances), strict=True)
             if name in inventory.candidates(verb)
         ]
-    if len(instances) > limit or not instances:
-        say(f"Explaining {min(limit, len(instances))} of {len(instances):,} targets; see --limit.")
+    if not instances:
+        say("There is no verb to explain.")
+    elif len(instances) > limit:
+        say(f"Explaining {limit} of {len(instances):,} targets; see --limit.")
     explanations = [classifier.explain(instance, name) for instance in instances[:limit]]
     if html:
         write_page(

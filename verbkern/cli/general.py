@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 import verbkern as vk
-from verbkern.cli.options import ClassifierOptions, changed
-from verbkern.cli.terminal import emit, print_json, refuse_options, say
+from verbkern.cli.checks import refuse_options
+from verbkern.cli.option_groups import ClassifierOptions, changed
+from verbkern.cli.terminal import emit, print_json, say
 from verbkern.formats.tables import text_table
 
 if TYPE_CHECKING:
@@ -62,7 +63,7 @@ def predict(model: "TreeClassifier | TreeRegressor", source: Path, output: Path 
 
 
 def evaluate(model: "TreeClassifier | TreeRegressor", test: Path, as_json: bool) -> None:
-    from verbkern.learning.evaluation import score_examples
+    from verbkern.learning.general_evaluation import score_examples
 
     scores = score_examples(model, *vk.read_examples(test))
     if as_json:

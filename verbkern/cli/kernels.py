@@ -7,8 +7,10 @@ from typing import Annotated
 from typer import Argument, Option
 
 import verbkern as vk
-from verbkern.cli.options import KernelOptions, Output, Scheduler, with_option_groups
-from verbkern.cli.terminal import check_output, say
+from verbkern.cli.checks import check_output
+from verbkern.cli.option_groups import KernelOptions, with_option_groups
+from verbkern.cli.options import Output, Scheduler
+from verbkern.cli.terminal import say
 from verbkern.errors import VerbkernError
 from verbkern.syntax.representation import tree_for_kernel
 
@@ -31,7 +33,7 @@ def gram(
     ] = None,
     memory: Annotated[str, Option(help="Beyond the trees, use about this much.")] = "1G",
     libsvm: Annotated[
-        bool, Option("--libsvm", help="Write LIBSVM's precomputed-kernel text.")
+        bool, Option("--libsvm", help="Write LIBSVM's precomputed-kernel text, from memory.")
     ] = False,
     scheduler: Scheduler = None,
     options: KernelOptions,
@@ -68,8 +70,9 @@ def gram(
 def _numeric_labels(
     rows: Path, training: Path | None, key: str | None, count: int, skip_bad: bool
 ) -> list[str]:
-    """Number named classes from 1 in the training file's alphabetical order; any other is 0."""
     from verbkern.formats.examples import holds_examples
+    from verbkern.formats.libsvm import numbered_labels
+    from verbkern.formats.views import is_number
 
     if key is None and not holds_examples(rows):
         return ["0"] * count
@@ -78,7 +81,6 @@ def _numeric_labels(
         for path in filter(None, (rows, training))
     ]
     ours, known = found[0], found[-1]
-    if not key and all(re.fullmatch(r"-?[\d.]+", name or "") for name in known):
+    if not key and all(is_number(name or "") for name in known):
         return [name or "0" for name in ours]
-    numbers = {name: str(n) for n, name in enumerate(sorted(set(filter(None, known))), 1)}
-    return [numbers.get(name, "0") for name in ours]
+    return numbered_labels(ours, known)

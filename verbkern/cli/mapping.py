@@ -1,14 +1,14 @@
 """`map`."""
 
-from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
 import verbkern as vk
+from verbkern.cli.checks import check_output
 from verbkern.cli.options import Output, ParserName
-from verbkern.cli.terminal import check_output, say
+from verbkern.cli.terminal import say
 from verbkern.errors import VerbkernError
 from verbkern.resources import DEFAULT_PARSER
 
@@ -51,26 +51,18 @@ def map_frames(
     from verbkern.mapping.review import beside
 
     inputs = framenet, verbnet, semlink, propbank, treebank, vectors, classifier
-    check_output(output, *inputs, roles)
-    check_outputs(output, review, roles)
-    tables = output, beside(output, "roles"), beside(output, "classes")
-    if len({each.resolve() for each in (*tables, html, export) if each}) < 3 + bool(html) + bool(
-        export
-    ):
+    role_table, class_table = beside(output, "roles"), beside(output, "classes")
+    tables, others = (output, role_table, class_table), list(filter(None, (html, export)))
+    if len({each.resolve() for each in (*tables, *others)}) < len(tables) + len(others):
         raise VerbkernError("the table, the report and the export need different names")
-    for extra in (tables[2], html, export):
-        check_output(extra, *inputs, review, roles)
-    check_output(tables[1], *inputs, review)
+    check_output(output, *inputs, roles)  # it may replace `review`, whose decisions it keeps
+    check_output(role_table, *inputs, review)
+    for each in (class_table, *others):
+        check_output(each, *inputs, review, roles)
+    check_outputs(output, review, roles)
     links = vk.SemLink(semlink) if semlink else None
-    instances = vk.PropBank(propbank) if propbank else None
-    if links and not links.instance_files and not instances:
-        with suppress(VerbkernError):
-            instances = vk.PropBank()
-    frames = vk.FrameNet(framenet, prefer=links.framenet_version if links else "1.7")
-    lexicons = vk.Lexicons(
-        frames, vk.VerbNet(verbnet), links, instances, vk.Treebank(treebank) if treebank else None
-    )
-    found = (lexicons.framenet, lexicons.verbnet, links, instances)
+    lexicons = vk.Lexicons.read(framenet, verbnet, links, propbank, treebank)
+    found = lexicons.framenet, lexicons.verbnet, links, lexicons.propbank
     say(f"Using {', '.join(str(each) for each in found if each)}.")
 
     mapping = vk.FrameMapping(

@@ -8,6 +8,7 @@ import typer
 from typer import Argument, Option
 
 import verbkern as vk
+from verbkern.cli.checks import check_output, refuse_options
 from verbkern.cli.options import (
     Encoder,
     EncoderPlace,
@@ -20,7 +21,7 @@ from verbkern.cli.options import (
     SkipBad,
     Vectors,
 )
-from verbkern.cli.terminal import check_output, print_json, say
+from verbkern.cli.terminal import print_json, say
 from verbkern.formats.pages import write_page
 from verbkern.formats.tables import text_table
 from verbkern.learning import defaults
@@ -64,6 +65,8 @@ def fit(
     from verbkern.mapping.review import beside
 
     check_output(output, *train, lexicon, vectors, mapping, mapping and beside(mapping, "roles"))
+    if not landmarks and given == "none":
+        refuse_options("a model with landmarks or senses", vectors=vectors)
     kernel = default_kernel(vk.load_vectors(vectors) if vectors else None, jobs)
     parts = [vk.read_arguments(path, label, skip_bad=skip_bad) for path in train]
     X, y = ([each for part in side for each in part] for side in zip(*parts, strict=True))
@@ -101,7 +104,7 @@ def evaluate(
     from verbkern.loading import load_kind
 
     check_output(html, model, test)
-    labeller = load_kind(vk.RoleLabeller, model, encoder, jobs)
+    labeller = load_kind((vk.RoleLabeller,), model, encoder, jobs)
     result = vk.evaluate_roles(
         labeller, *vk.read_arguments(test, label, skip_bad=skip_bad), predicted
     )

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import io
 import json
-import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -12,11 +10,8 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from verbkern.errors import VerbkernError, file_error
 from verbkern.formats.files import write_text
 from verbkern.progress import Advance, Listener
-
-_RESOURCE_SUFFIXES = ("", ".xml", ".mrg", ".txt", ".json", ".s", ".sl", ".okay", ".instances")
 
 
 def say(message: str) -> None:
@@ -54,40 +49,12 @@ def progress_bars() -> Listener | None:
     return bar
 
 
-def refuse_options(purpose: str, **given: object) -> None:
-    """Refuse options that were given where they would have no effect."""
-    if names := [f"--{name.replace('_', '-')}" for name, value in given.items() if value]:
-        raise VerbkernError(f"{', '.join(names)}: only for {purpose}")
-
-
-def check_output(output: Path | None, *inputs: Path | str | None) -> None:
-    """Refuse, before any work is done, an output that cannot be written or is also an input."""
-    if output is None:
-        return
-    if output.is_dir():
-        raise file_error(output, None, "this is a folder; name a file to write")
-    if not output.parent.is_dir():
-        raise file_error(output, None, f"there is no folder {output.parent}")
-    if not os.access(output if output.exists() else output.parent, os.W_OK):
-        raise file_error(output, None, "no permission to write it")
-    if output.is_file() and any(_is_read_from(output, Path(each)) for each in inputs if each):
-        raise file_error(output, None, "the output would replace an input; choose another name")
-
-
-def _is_read_from(file: Path, source: Path) -> bool:
-    if source.is_dir():  # a resource's folder may also hold earlier outputs
-        return file.resolve().is_relative_to(source.resolve()) and file.suffix in _RESOURCE_SUFFIXES
-    return source.exists() and file.samefile(source)
-
-
 def emit(texts: Iterable[str], output: Path | None) -> None:
-    """Write a result to a file, whole or not at all, or else to standard output as UTF-8."""
+    """Write a result to a file, whole or not at all, or else to standard output."""
     if output is not None:
         with write_text(output) as file:
             file.writelines(texts)
         return
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")
     sys.stdout.writelines(texts)
 
 

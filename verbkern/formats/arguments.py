@@ -40,7 +40,9 @@ def parse_arguments(text: str | None, token_count: int) -> list[Argument]:
             raise VerbkernError(f"{item[:40]!r} is not an argument such as Agent:1-3")
         ends = [piece.split("-") for piece in found[2].split("+")]
         pieces = [range(int(each[0]) - 1, int(each[-1])) for each in ends]
-        if not all(0 <= piece.start < piece.stop <= token_count for piece in pieces):
+        if not all(pieces):
+            raise VerbkernError(f"the argument {item[:40]} ends before it starts")
+        if not all(piece.start >= 0 and piece.stop <= token_count for piece in pieces):
             raise VerbkernError(f"the argument {item[:40]} lies outside tokens 1 to {token_count}")
         arguments.append(Argument(unquote(found[1]), pieces))
     return arguments

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from verbkern.errors import VerbkernError, file_error
+from verbkern.errors import VerbkernError, errors_at, file_error
 from verbkern.formats.files import PathLike
 from verbkern.syntax.tree import BracketParser, Tree
 
@@ -23,7 +23,5 @@ def parse_brackets(lines: Iterable[str], path: PathLike) -> Iterator[Tree]:
         except VerbkernError as error:
             start = f" (the tree starts on line {first_line})" if first_line < number else ""
             raise file_error(path, number, f"{error}{start}") from None
-    try:
+    with errors_at(path, first_line):
         parser.finish()
-    except VerbkernError as error:
-        raise file_error(path, first_line, error) from None

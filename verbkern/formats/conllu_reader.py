@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from operator import itemgetter
@@ -20,7 +20,7 @@ from conllu.exceptions import ParseException
 from conllu.parser import DEFAULT_FIELDS, parse_id_value, parse_int_value, parse_pair_value
 
 from verbkern import progress
-from verbkern.errors import file_error
+from verbkern.errors import VerbkernError, file_error
 from verbkern.formats.files import PathLike, peek_text
 from verbkern.formats.skipping import BadSentences
 from verbkern.syntax.sentence import NO_HEAD, Sentence
@@ -66,7 +66,13 @@ def read_sentences(path: PathLike, *, skip_bad: bool = False) -> list[ConlluSent
         return list(parse_conllu(lines, path, skip_bad))
 
 
-def parse_conllu(lines: Iterable[str], path: PathLike, skip_bad: bool) -> Iterator[ConlluSentence]:
+def parse_conllu(
+    lines: Iterable[str],
+    path: PathLike,
+    skip_bad: bool,
+    check_misc: Callable[[str, int], object] | None = None,
+) -> Iterator[ConlluSentence]:
+    """`check_misc` may refuse a MISC value, given the number of its sentence's tokens."""
     fields: Sequence[str] = DEFAULT_FIELDS
     found, held, bad_sentences = 0, "", BadSentences(path, skip_bad)
     for first_line, block in progress.track(numbered_blocks(lines, path), "Reading sentences"):
@@ -81,7 +87,9 @@ def parse_conllu(lines: Iterable[str], path: PathLike, skip_bad: bool) -> Iterat
             held += block + "\n\n"
             continue
         try:
-            columns = word_columns([line for line in block_lines if line[0] != "#"], fields)
+            columns = word_columns(
+                [line for line in block_lines if line[0] != "#"], fields, check_misc
+            )
         except BadRow as bad:
             numbers = [n for n, line in enumerate(block_lines, first_line) if line[0] != "#"]
             bad_sentences.meet(numbers[bad.args[0]], bad.args[1])
@@ -120,7 +128,7 @@ def split_columns(line: str) -> list[str]:
 
 
 def word_columns(
-    lines: list[str], fields: Sequence[str]
+    lines: list[str], fields: Sequence[str], check_misc: Callable[[str, int], object] | None = None
 ) -> tuple[
     Sequence[str], Sequence[str], Sequence[str], Sequence[str], Sequence[int], Sequence[str],
     Sequence[str],
@@ -146,13 +154,23 @@ def word_columns(
         tuple(map(sys.intern, columns.get(name, absent)))
         for name in ("form", "lemma", "upos", "xpos", "deprel", "misc")
     )
+    if check_misc:
+        for number, value in zip(numbers, misc, strict=True):
+            try:
+                check_misc(value, len(forms))
+            except VerbkernError as error:
+                raise BadRow(number, str(error)) from None
     return forms, lemmas, upos, xpos, heads, relations, misc
 
 
 def _tidy_row(number: int, line: str, width: int) -> list[str]:
     row = split_columns(line)
     if len(row) != width:
-        hint = "; `verbkern import propbank` reads columns of predicates" * (len(row) > width == 10)
+        hint = ""
+        if not row[0][:1].isdigit():
+            hint = "; this is not CoNLL-U, which `verbkern parse` makes from text"
+        elif len(row) > width == 10:
+            hint = "; `verbkern import propbank` converts columns of predicates"
         raise BadRow(
             number, f"expected {width} columns divided by tabs, but found {len(row)}{hint}"
         )

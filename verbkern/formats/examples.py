@@ -2,23 +2,21 @@
 
 from __future__ import annotations
 
-import math
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from verbkern.errors import VerbkernError, file_error
-from verbkern.formats.files import PathLike, peek_text, write_text
+from verbkern.errors import VerbkernError, errors_at, file_error
+from verbkern.formats.files import PathLike, peek_text
+from verbkern.formats.kelp import KELP_BLOCK, parse_kelp_line
+from verbkern.formats.svm_light import parse_light_line
+from verbkern.formats.views import (
+    Example,
+    is_number,
+)
 from verbkern.syntax.adapters import as_tree
 from verbkern.syntax.tree import BracketParser, Tree
-
-# A tree (None if empty), a sparse vector, a dense vector, or a text.
-View = Tree | None | dict[str, float] | np.ndarray | str
-Example = dict[str, View]
-
-_KELP_BLOCK = re.compile(r"\|B(T|V|DV|S)(?::([^|]*))?\|")
-_LIGHT_OPTIONS = ("qid", "cost", "sid")
 
 
 def holds_examples(path: PathLike) -> bool:
@@ -30,7 +28,7 @@ def looks_like_examples(first_line: str) -> bool:
     if first_line.partition("|B")[0].count("\t") > 1:  # a token line of CoNLL-U
         return False
     return bool(
-        _KELP_BLOCK.search(first_line[:10_000]) or re.match(r"[-+.\d]+ +\d+:[-+.\d]", first_line)
+        KELP_BLOCK.search(first_line[:10_000]) or re.match(r"[-+.\d]+ +\d+:[-+.\d]", first_line)
     )
 
 
@@ -48,154 +46,22 @@ def parse_examples(
     first_line: str, lines: Iterable[str], path: PathLike
 ) -> tuple[list[Example], np.ndarray]:
     named = re.search(r"\|B(T|V):|\|B(DV|S)[:|]", first_line)
-    is_kelp = named or ".klp" in str(path).lower() or not _is_number(first_line.split()[0])
-    parse, trees, examples, labels = _kelp_line if is_kelp else _light_line, BracketParser(), [], []
+    is_kelp = named or ".klp" in str(path).lower() or not is_number(first_line.split()[0])
+    parse, trees, examples, labels = (
+        parse_kelp_line if is_kelp else parse_light_line,
+        BracketParser(),
+        [],
+        [],
+    )
     for number, line in enumerate(lines, 1):
         if (text := line.strip(" \t\n\ufeff")) and text[0] != "#":
-            try:
+            with errors_at(path, number):
                 label, example = parse(text, trees)
-            except VerbkernError as error:
-                raise file_error(path, number, error) from None
             examples.append(example)
             labels.append(label or None)
     if not examples:
         raise file_error(path, None, "the file holds no example")
     return examples, np.array(labels, dtype=object)
-
-
-def _is_number(text: str) -> bool:
-    try:
-        return math.isfinite(float(text))
-    except ValueError:
-        return False
-
-
-def _number(text: str) -> float:
-    if not _is_number(text):
-        raise VerbkernError(f"{text[:40]!r} is not a number")
-    return float(text)
-
-
-def _tree(text: str, parser: BracketParser) -> Tree | None:
-    trees = list(parser.feed(text))
-    parser.finish()
-    if len(trees) > 1:
-        raise VerbkernError("a |BT| block holds more than one tree")
-    return trees[0] if trees else None
-
-
-def _sparse(text: str) -> dict[str, float]:
-    vector: dict[str, float] = {}
-    for item in text.split():
-        name, colon, value = item.rpartition(":")
-        if not colon:
-            raise VerbkernError(f"{item[:40]!r} is not a feature:value pair")
-        vector[name] = _number(value)
-    return vector
-
-
-def _kelp_line(line: str, trees: BracketParser) -> tuple[str, Example]:
-    if not (block := _KELP_BLOCK.search(line)):
-        raise VerbkernError("expected labels and then blocks such as |BT:name| (a(b)) |ET|")
-    label, example = " ".join(line[: block.start()].split()), Example()
-    if "|" in label:
-        raise VerbkernError(f"verbkern does not read the block {label[label.index('|') :][:20]!r}")
-    while block:
-        kind, name = block[1], block[2] or str(len(example))
-        if (stop := line.find(f"|E{kind}|", block.end())) < 0:
-            raise VerbkernError(f"the block {block[0]} is not closed by |E{kind}|")
-        if name in example:
-            raise VerbkernError(f"two blocks are named {name!r}")
-        text, after = line[block.end() : stop].strip(), stop + len(kind) + 3
-        if kind == "T":
-            example[name] = _tree(text, trees)
-        elif kind == "DV":
-            example[name] = np.array(list(map(_number, text.replace(",", " ").split())))
-        else:
-            example[name] = _sparse(text) if kind == "V" else text
-        block = _KELP_BLOCK.search(line, after)
-        if stray := line[after : block.start() if block else None].strip():
-            raise VerbkernError(f"{stray[:40]!r} is in no block that verbkern reads")
-    return label, example
-
-
-def _light_line(line: str, trees: BracketParser) -> tuple[str, Example]:
-    target, *rest = line.split(maxsplit=1)
-    forest, closed, vectors = "".join(rest).rpartition("|ET|")
-    if "|BT|" in vectors or (closed and not forest.startswith("|BT|")):
-        raise VerbkernError("the trees must stand between |BT| and |ET|, straight after the target")
-    example: Example = {
-        f"tree{n}": _tree(text, trees) for n, text in enumerate(forest.split("|BT|")[1:], 1)
-    }
-    vectors = vectors.partition("#")[0].strip()
-    for number, text in enumerate(vectors.removesuffix("|EV|").split("|BV|") if vectors else (), 1):
-        vector = example[f"vector{number}"] = _sparse(text)
-        if options := [name for name in _LIGHT_OPTIONS if name in vector]:
-            raise VerbkernError(f"verbkern has no equivalent of SVM-Light's {options[0]}:")
-    return f"{_number(target):.17g}" if _number(target) % 1 == 0 else target.lstrip("+"), example
-
-
-def _pairs(view: Mapping[str, float]) -> str:
-    if any(len(name.split()) != 1 or "|" in name for name in view):
-        raise VerbkernError("a feature's name cannot hold a space or '|' in this format")
-    return " ".join(f"{name}:{float(value)!r}" for name, value in view.items())
-
-
-def _kelp_blocks(example: Example) -> Iterator[str]:
-    for name, view in example.items():
-        if isinstance(view, np.ndarray):
-            kind, text = "DV", " ".join(map(repr, view.tolist()))
-        elif isinstance(view, Mapping):
-            kind, text = "V", _pairs(view)
-        else:
-            kind, text = ("S", view) if isinstance(view, str) else ("T", _bracketed(view))
-        if "|" in name or f"|E{kind}|" in text or re.search("[\r\n]", name + text):
-            raise VerbkernError(f"the view {name!r} holds a line break or a marker of the format")
-        yield f"|B{kind}:{name}| {text} |E{kind}|"
-
-
-def _bracketed(tree: Tree | None) -> str:
-    return str(tree or "").replace("|", "\\u007c")
-
-
-def write_kelp(path: PathLike, examples: Iterable[Example], labels: Iterable[object]) -> None:
-    """Write a `.klp` file."""
-    with write_text(path) as out:
-        for example, label in zip(examples, labels, strict=True):
-            if re.search(r"[|\r\n]", text := "" if label is None else str(label)):
-                raise VerbkernError(f"the label {text!r} cannot be written in a .klp file")
-            out.write(" ".join([text, *_kelp_blocks(example)]).strip() + "\n")
-
-
-def write_svm_light(path: PathLike, examples: Sequence[Example], targets: Iterable[object]) -> None:
-    """Write an SVM-Light-TK file. Named features are numbered in order, and texts are left out."""
-    views = (view for example in examples for view in example.values())
-    names = sorted({name for view in views if isinstance(view, Mapping) for name in view})
-    numbered = all(name.isdecimal() and int(name) > 0 for name in names)
-    number = {name: int(name) if numbered else place for place, name in enumerate(names, 1)}
-    with write_text(path) as out:
-        for example, target in zip(examples, targets, strict=True):
-            _number(str(target))
-            trees, vectors = [], []
-            for view in example.values():
-                if isinstance(view, np.ndarray):
-                    vectors.append(list(enumerate(view.tolist(), 1)))
-                elif isinstance(view, Mapping):
-                    vectors.append(sorted((number[name], value) for name, value in view.items()))
-                elif not isinstance(view, str):
-                    # SVM-Light-TK needs a space between a label and its children.
-                    trees.append("|BT| " + re.sub(r"(?<=[^)])\(", " (", _bracketed(view)))
-            listed = " |BV| ".join(_pairs({str(n): value for n, value in each}) for each in vectors)
-            parts = [str(target), *trees, "|ET|" * bool(trees), listed, "|EV|" * bool(vectors)]
-            out.write(" ".join(filter(None, parts)) + "\n")
-
-
-def write_libsvm(path: PathLike, gram: np.ndarray, labels: Iterable[object]) -> None:
-    """Write LIBSVM's precomputed-kernel format, for `svm-train -t 4`. Its labels are numbers."""
-    values = "".join(f" {column}:%.7g" for column in range(1, gram.shape[1] + 1))
-    with write_text(path) as out:
-        for number, (label, row) in enumerate(zip(labels, gram, strict=True), 1):
-            out.write(f"{_number(str(label)):.17g} 0:{number}{values % tuple(row.tolist())}\n")
 
 
 def tree_view(examples: Sequence[Example], view: str | None) -> list[Tree]:

@@ -18,6 +18,7 @@ from verbkern.errors import file_error
 
 PathLike = str | os.PathLike[str]
 
+_DESCRIPTOR_FOLDERS = Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd")
 _partial_files: set[Path] = set()
 
 
@@ -67,10 +68,16 @@ def peek_text(path: PathLike, comment: str = "\n") -> Iterator[tuple[str, Iterat
         yield first, lines
 
 
+def is_stream(path: PathLike) -> bool:
+    """Tell a device or a pipe. /dev/stdout is one even where the shell has sent it to a file."""
+    is_special = Path(path).exists() and not Path(path).is_file()
+    return is_special or Path(path).absolute().parent in _DESCRIPTOR_FOLDERS
+
+
 @contextmanager
 def replacing(path: PathLike) -> Iterator[Path]:
     """Yield a path to write to, which takes the place of `path` only if the block succeeds."""
-    if Path(path).exists() and not Path(path).is_file():  # such as /dev/stdout
+    if is_stream(path):
         yield Path(path)
         return
     final = Path(path).resolve()
@@ -100,7 +107,7 @@ def discard_partial_files() -> None:
 
 @contextmanager
 def write_bytes(path: PathLike) -> Iterator[IO[bytes]]:
-    with replacing(path) as partial, partial.open("wb") as file:
+    with replacing(path) as partial, partial.open("ab") as file:
         if _is_gzipped(path):
             with gzip.GzipFile("", "wb", compresslevel=3, fileobj=file, mtime=0) as zipped:
                 yield cast(IO[bytes], zipped)

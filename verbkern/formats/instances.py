@@ -40,13 +40,13 @@ def required_instances(sentences: Sequence[Sentence], key: str, path: PathLike) 
     """Return the marked instances, or say which keys the file has instead."""
     if instances := marked_instances(sentences, key):
         return instances
-    keys = Counter(
-        name for sentence in sentences for misc in sentence.misc for name in misc_values(misc)
-    )
-    found = ", ".join(name[:40] for name, _ in keys.most_common(8)) or "none"
-    raise file_error(
-        path, None, f"no token has the label key {key!r} in MISC (keys there: {found})"
-    )
+    cause = f"no token has the label key {key!r} in MISC ({keys_there(sentences)})"
+    raise file_error(path, None, cause)
+
+
+def keys_there(sentences: Iterable[Sentence]) -> str:
+    keys = Counter(name for each in sentences for misc in each.misc for name in misc_values(misc))
+    return f"keys there: {', '.join(name[:40] for name, _ in keys.most_common(8)) or 'none'}"
 
 
 def labels_of(instances: Iterable[Instance], key: str) -> np.ndarray:

@@ -60,7 +60,7 @@ def _layout_of(rows: list[list[str]]) -> str:
     if numeric(8):
         is_2009 = all(len(row) >= 14 and (row[9].isdigit() or row[9] == EMPTY) for row in words)
         return "CoNLL-2009" if is_2009 else "CoNLL-2008"
-    if numeric(6) and len(words[0]) > 10:
+    if numeric(6) and len(words[0]) >= 10:
         return "Universal PropBank"
     raise BadRow(0, "these are not the columns of CoNLL-2008, CoNLL-2009 or Universal PropBank")
 

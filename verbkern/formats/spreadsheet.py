@@ -38,7 +38,7 @@ def read_sheet(path: PathLike, known: Sequence[str], required: Sequence[str]) ->
     """Read the rows under the header, however a spreadsheet has saved them.
 
     Tabs, commas or semicolons may divide the cells, and a title may stand above the header.
-    Columns of `known` may be in any case. Others, even unnamed ones, are kept too.
+    Columns of `known` may be in any case, with spaces for `_`. Others, even unnamed ones, are kept too.
     """
     with read_text(path) as file:
         text = file.read()
@@ -49,8 +49,9 @@ def read_sheet(path: PathLike, known: Sequence[str], required: Sequence[str]) ->
         try:
             for raw in reader:
                 cells = [_as_typed(cell) for cell in raw]
-                if not header and set(required) <= {cell.lower() for cell in cells}:
-                    header = [cell.lower() if cell.lower() in known else cell for cell in cells]
+                names = [cell.lower().replace(" ", "_") for cell in cells]
+                if not header and set(required) <= set(names):
+                    header = [n if n in known else c for n, c in zip(names, cells, strict=True)]
                     if twice := [name for name in header if name and header.count(name) > 1]:
                         raise file_error(
                             path, reader.line_num, f"two columns are named {twice[0]!r}"

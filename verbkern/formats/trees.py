@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from verbkern.errors import VerbkernError, file_error
+from verbkern.errors import errors_at, file_error
 from verbkern.formats.brackets import parse_brackets
 from verbkern.formats.conllu_reader import parse_conllu
 from verbkern.formats.examples import looks_like_examples, parse_examples, tree_view
@@ -33,20 +33,18 @@ def read_trees(
     """
     representation = Representation(tree, prune, depth, ancestors, lean)
     with peek_text(path, comment="#") as (first_line, lines):
+        if view is not None and not looks_like_examples(first_line):
+            raise file_error(path, None, "only a KeLP or SVM-Light-TK file has views")
         if first_line[0] in "()":
             if label is not None:
                 raise file_error(path, None, "a label key needs CoNLL-U, but these are brackets")
             trees = list(parse_brackets(lines, path))
-            try:
+            with errors_at(path):
                 return list(map(treebank_to_ct, trees)) if tree == "ct" else trees
-            except VerbkernError as error:
-                raise file_error(path, None, error) from None
         if looks_like_examples(first_line):
             examples, _ = parse_examples(first_line, lines, path)
-            try:
+            with errors_at(path):
                 return tree_view(examples, view)
-            except VerbkernError as error:
-                raise file_error(path, None, error) from None
         sentences = parse_conllu(lines, path, skip_bad)
         items = sentences if label is None else required_instances(list(sentences), label, path)
         return list(map(representation.build, items))

@@ -17,7 +17,7 @@ from typing import IO, Any
 import numpy as np
 
 from verbkern.errors import VerbkernError, file_error
-from verbkern.formats.files import PathLike, write_bytes, write_text
+from verbkern.formats.files import PathLike, is_stream, write_bytes, write_text
 from verbkern.kernels.cluster import on_cluster
 from verbkern.kernels.squares import SIDE, Corner, Squares, whole_matrix
 from verbkern.kernels.tree_kernel import TreeKernel
@@ -56,7 +56,7 @@ def write_gram(
                 np.ascontiguousarray(matrix).data
             )  # np.save would not say why a write failed
         return
-    if Path(path).suffix == ".gz" or (Path(path).exists() and not Path(path).is_file()):
+    if Path(path).suffix == ".gz" or is_stream(path):
         raise file_error(path, None, "a matrix this large needs a plain file; or raise --memory")
     largest = max(each.diagonal().max(initial=0) for each in (rows, columns or rows))
     dtype = np.dtype("<f4" if largest < 1e30 else "<f8")

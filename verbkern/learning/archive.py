@@ -79,7 +79,11 @@ def write_archive(path: PathLike, kind: str, archive: Archive) -> None:
 def read_archive(path: PathLike) -> Iterator[Archive]:
     """Yield a file's contents. Whatever then proves missing or malformed is reported as damage."""
     if not is_archive(path):
-        raise file_error(path, None, "not a verbkern model; `verbkern fit` makes one")
+        raise file_error(
+            path,
+            None,
+            "not a verbkern model; models come before inputs, and `fit` or `roles fit` makes one",
+        )
     with Path(path).open("rb") as file:
         with _as_damage(path):
             zipped = zipfile.ZipFile(file)

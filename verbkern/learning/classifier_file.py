@@ -20,6 +20,7 @@ def store(fitted: Fitted) -> Archive:
     views, support, encoding = fitted.views, fitted.support, store_encoding(fitted.views.encoding)
     header = {
         "label_key": fitted.label_key,
+        "needs_lemmas": fitted.needs_lemmas,
         "candidates": fitted.inventory.counts,
         "sentences": fitted.sentences,
         "calibration": fitted.calibration._asdict(),
@@ -78,5 +79,13 @@ def restore(
     require(set(inventory.contested()) == set(machines), "it lacks some classes' SVMs")
     support = SupportSet(views.kernel(), examples, machines)
     return Fitted(
-        views, inventory, support, sentences, prototypes, calibration, units, header["label_key"]
+        views,
+        inventory,
+        support,
+        sentences,
+        prototypes,
+        calibration,
+        units,
+        header["label_key"],
+        bool(header.get("needs_lemmas")),
     )

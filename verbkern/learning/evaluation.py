@@ -1,9 +1,9 @@
-"""How well a model does, beside the most-frequent-class baseline."""
+"""How well a verb classifier does, beside the most-frequent-class baseline."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -11,20 +11,10 @@ import numpy as np
 
 from verbkern.errors import VerbkernError
 from verbkern.formats.tables import percent
-from verbkern.learning.tree_models import TreeClassifier, TreeRegressor, as_numbers
+from verbkern.learning.scores import ClassScore, class_scores, score_table
 from verbkern.learning.verb_classifier import VerbClassifier, labelled
 from verbkern.markup import Displayable, Markup, join, table, tag
 from verbkern.syntax.sentence import Instance
-
-
-@dataclass(frozen=True)
-class ClassScore:
-    name: str
-    instances: int
-    predicted: int
-    precision: float
-    recall: float
-    f1: float
 
 
 @dataclass(frozen=True)
@@ -63,6 +53,8 @@ class Evaluation(Displayable):
 
 def evaluate(model: VerbClassifier, X: Iterable[Instance], y: Iterable[str | None]) -> Evaluation:
     """Score a model on the instances that have a label."""
+    if not isinstance(model, VerbClassifier):
+        raise VerbkernError(f"this scores a VerbClassifier, not a {type(model).__name__}")
     instances, gold = labelled(X, y)
     decisions, verbs = model.classify(instances), model.verbs(instances)
     predicted = np.array([decision.label for decision in decisions], dtype=object)
@@ -90,58 +82,3 @@ def calibration_error(confidence: np.ndarray, right: np.ndarray) -> float | None
     return (
         float(abs(np.bincount(bins, confidence - right)).sum() / len(bins)) if len(bins) else None
     )
-
-
-def class_scores(gold: np.ndarray, predicted: np.ndarray) -> list[ClassScore]:
-    return counted_scores(Counter(gold), Counter(predicted), Counter(gold[gold == predicted]))
-
-
-def counted_scores(
-    truths: Counter[str], answers: Counter[str], hits: Counter[str]
-) -> list[ClassScore]:
-    """Return precision, recall and F1 for each class, the largest first."""
-    return [
-        ClassScore(
-            name,
-            instances=truths[name],
-            predicted=answers[name],
-            precision=hits[name] / max(answers[name], 1),
-            recall=hits[name] / max(truths[name], 1),
-            f1=2 * hits[name] / (truths[name] + answers[name]),
-        )
-        for name in sorted(truths | answers, key=lambda name: (-truths[name], name))
-    ]
-
-
-def score_table(
-    title: str, scores: Iterable[ClassScore]
-) -> tuple[tuple[str, ...], list[tuple[str, ...]]]:
-    return (title, "instances", "precision", "recall", "F1"), [
-        (row.name, f"{row.instances:,}", *map(percent, (row.precision, row.recall, row.f1)))
-        for row in scores
-    ]
-
-
-def score_examples(
-    model: TreeClassifier | TreeRegressor, X: Sequence[Any], y: np.ndarray
-) -> dict[str, Any]:
-    """Score a general model. A classifier's baseline is the commonest label of `y` itself."""
-    if any(label is None for label in y):
-        raise VerbkernError(f"example {list(y).index(None) + 1} has no label")
-    if isinstance(model, TreeRegressor):
-        errors = model.predict(X) - (gold := as_numbers(y))
-        squared = float(np.mean(errors**2))
-        explained = 1 - squared / gold.var() if gold.var() else 0.0
-        return {
-            "instances": len(y),
-            "mean_squared_error": squared,
-            "mean_absolute_error": float(abs(errors).mean()),
-            "r2": float(explained),
-        }
-    predicted = model.predict(X).astype(str).astype(object)
-    return {
-        "instances": len(y),
-        "accuracy": float(np.mean(predicted == y)),
-        "baseline_accuracy": max(Counter(y).values()) / len(y),
-        "classes": class_scores(y, predicted),
-    }

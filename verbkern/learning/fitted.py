@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from verbkern import progress
 from verbkern.blas import one_blas_thread
+from verbkern.errors import VerbkernError
 from verbkern.formats.instances import lexical_unit
 from verbkern.garbage import collected_later
 from verbkern.learning import unseen
@@ -49,10 +50,15 @@ class Fitted:
     calibration: Calibration
     units: bool
     label_key: str
+    needs_lemmas: bool  # it was trained on them, and would not know a verb by its form
 
     @collected_later()
     @one_blas_thread()
     def classify(self, instances: Sequence[Instance]) -> list[Decision]:
+        for sentence in (each.sentence for each in instances if self.needs_lemmas):
+            if not sentence.has_lemmas():
+                cause = "it has no lemmas, which the model needs; fill LEMMA, or run a lemmatizer"
+                raise VerbkernError(f"{sentence.origin}: {cause}")
         verbs, margins = verbs_of(instances, self.units), dict[int, Margins]()
         ambiguous = [n for n, verb in enumerate(verbs) if self.inventory.is_ambiguous(verb)]
         new = [

@@ -144,6 +144,7 @@ class VerbClassifier(ClassifierMixin, BaseEstimator):
             calibrate(answers),
             self.units,
             instances[0].key or "Class",
+            all(each.sentence.has_lemmas() for each in instances),
         )
         return self
 

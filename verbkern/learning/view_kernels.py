@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from sklearn.base import clone
 
 from verbkern.errors import VerbkernError, check_choice
-from verbkern.formats.examples import Example
+from verbkern.formats.views import Example
 from verbkern.kernels.base import Kernel
 from verbkern.kernels.combined import KernelProduct, KernelSum, Part
 from verbkern.kernels.tree_kernel import KINDS, TreeKernel

@@ -11,7 +11,7 @@ from typing import IO, Any
 import numpy as np
 
 from verbkern import progress
-from verbkern.errors import VerbkernError, file_error
+from verbkern.errors import errors_at, file_error
 from verbkern.formats.files import PathLike, as_text, read_bytes, write_text
 from verbkern.lexical.spacy_vectors import vectors_from_spacy
 from verbkern.lexical.vectors import WordVectors
@@ -49,10 +49,8 @@ def _load_file(path: PathLike) -> WordVectors:
         else:
             with as_text(file) as text:
                 words, matrix = _read_text(path, text)
-    try:
+    with errors_at(path):
         return WordVectors(words, matrix)
-    except VerbkernError as error:
-        raise file_error(path, None, error) from None
 
 
 def save_vectors(vectors: WordVectors, path: PathLike, word_space: bool = False) -> None:

@@ -9,17 +9,17 @@ from pathlib import Path
 from typing import Any
 
 from verbkern import progress
-from verbkern.errors import VerbkernError, check_choice, file_error, nearest
+from verbkern.errors import VerbkernError, check_choice, errors_at, nearest
 from verbkern.formats import pages
 from verbkern.formats.files import PathLike, write_text
 from verbkern.formats.spreadsheet import write_sheet
 from verbkern.learning.verb_classifier import VerbClassifier
 from verbkern.lexical.vectors import WordVectors
-from verbkern.mapping import report, review, scoring
+from verbkern.mapping import report, review, scoring, tables
 from verbkern.mapping.distributional import classifier_votes, framenet_vectors
 from verbkern.mapping.evidence import Evidence
-from verbkern.mapping.links import Link, paper_links, position_score, ranked_link
-from verbkern.mapping.positions import Positions, role_name
+from verbkern.mapping.links import Link, paper_links, ranked_link
+from verbkern.mapping.positions import Positions
 from verbkern.mapping.ranker import Model, Ranker
 from verbkern.mapping.review import beside
 from verbkern.mapping.sources import Lexicons
@@ -71,9 +71,7 @@ class FrameMapping(Displayable):
         if self._given_rows:
             given: dict[str, dict[str, str]] = defaultdict(dict)
             for (frame, element), cells in self._given_rows.items():
-                given[frame][element] = (
-                    "" if cells["role"].lower() == NONE else role_name(cells["role"])
-                )
+                given[frame][element] = review.typed_role(cells["role"])
             self.lexicons = lexicons = replace(lexicons, given_roles=given)
 
         self.ranker: Ranker | None = None
@@ -93,7 +91,7 @@ class FrameMapping(Displayable):
     def _read_decisions(self, path: PathLike) -> dict[str, review.Reviewed]:
         decisions, lexicons = {}, self.lexicons
         for frame, row in review.read_review(path).items():
-            try:
+            with errors_at(path, row.line):
                 if row.lexicons not in ("", self._versions):
                     raise VerbkernError(f"it was made for {row.lexicons}, not {self._versions}")
                 if row.is_edited:
@@ -106,22 +104,18 @@ class FrameMapping(Displayable):
                         row.verb_class, lexicons.verbnet
                     )
                     decisions[frame] = replace(row, verb_class=number, verbs=verbs)
-            except VerbkernError as error:
-                raise file_error(path, row.line, error) from None
         return decisions
 
     def _read_roles(self, path: PathLike) -> dict[tuple[str, str], dict[str, str]]:
         rows, framenet = {}, self.lexicons.framenet
         for line, cells in review.read_roles(path):
-            try:
+            with errors_at(path, line):
                 review.check_frame(cells["frame"], self.lexicons.frame_verbs, framenet)
                 if cells["element"] not in (elements := framenet.frames[cells["frame"]].elements):
                     hint = nearest(cells["element"], elements)
                     raise VerbkernError(
                         f"{cells['frame']} has no element {cells['element']!r}{hint}"
                     )
-            except VerbkernError as error:
-                raise file_error(path, line, error) from None
             rows[cells["frame"], cells["element"]] = cells
         return rows
 
@@ -139,68 +133,11 @@ class FrameMapping(Displayable):
             link = replace(link, verb_class=row.verb_class, score=score, verbs=verbs)
         return replace(link, verbs=row.verbs) if row.verbs_edited else link
 
-    def _id(self, number: str | None) -> str:
-        """With its name before it, a spreadsheet cannot take a class for a number or a date."""
-        return self.lexicons.verbnet.classes[number].id if number else NONE
-
     def rows(self) -> list[dict[str, str]]:
         """Return the review table, the best links first."""
-        rows = []
-        for frame, link in self.links.items():
-            decision, number = self._decisions.get(frame), link.verb_class
-            shared = self.lexicons.shared_verbs[frame].get(number or NONE, [])
-            others = [f"{self._id(n)} ({s:.2f})" for n, s in link.candidates.items() if n != number]
-            verb_links = " ".join(f"{verb}={self._id(n)}" for verb, n in sorted(link.verbs.items()))
-            parts = (
-                [f"{part:.2f}" for part in position_score(self.lexicons, frame, number)[1:]]
-                if number
-                else ["", ""]
-            )
-            # Edited verb links keep a check that does not match, so they stay marked as edited.
-            check = review.link_check(
-                self._id(number), "edited" if decision and decision.verbs_edited else verb_links
-            )
-            cells = (
-                *(
-                    frame,
-                    self._id(number),
-                    f"{link.score:.3f}",
-                    decision.status if decision else review.PROPOSED,
-                    "",
-                ),
-                *(
-                    f"{len(shared) / len(self.lexicons.frame_verbs[frame]):.2f}",
-                    *parts,
-                    " ".join(shared),
-                ),
-                *(", ".join(others[:3]), verb_links, self._versions, review.FORMAT, check),
-            )
-            rows.append(
-                dict(zip(review.LINK_COLUMNS, cells, strict=True))
-                | (decision.remarks if decision else {})
-            )
-        return rows
-
-    def class_rows(self) -> list[dict[str, str]]:
-        """Return the other direction: each class's frames, with the verbs that link them."""
-        found: dict[str, list[dict[str, str]]] = defaultdict(list)
-        for frame, link in self.links.items():
-            for number in {*link.verbs.values(), *filter(None, [link.verb_class])}:
-                verbs = " ".join(
-                    sorted(verb for verb, each in link.verbs.items() if each == number)
-                )
-                found[number].append(
-                    {
-                        "frame": frame,
-                        "score": f"{link.candidates.get(number, 0):.3f}",
-                        "verbs": verbs,
-                    }
-                )
         return [
-            {"class": self._id(number), **row}
-            for number in sorted(self.lexicons.verbnet.classes, key=self._id)
-            for row in sorted(found[number], key=lambda row: row["score"], reverse=True)
-            or [{"frame": NONE}]
+            tables.review_row(self.lexicons, link, self._decisions.get(frame), self._versions)
+            for frame, link in self.links.items()
         ]
 
     def roles(self, frame: str) -> dict[str, str]:
@@ -223,19 +160,12 @@ class FrameMapping(Displayable):
         """Write the review table, and beside it those of roles and of classes."""
         check_outputs(path, self._reviewed_file, self._roles_file)
         write_sheet(beside(path, "roles"), self.role_rows(), review.ROLE_COLUMNS)
-        write_sheet(beside(path, "classes"), self.class_rows())
+        write_sheet(beside(path, "classes"), tables.class_rows(self.lexicons, self.links.values()))
         write_sheet(path, self.rows(), review.LINK_COLUMNS)  # last, so that it implies the others
 
     def export(self, path: PathLike) -> None:
         """Write the verb links as SemLink's JSON: `{"13.5.1-order": ["Getting"]}`."""
-        frames = defaultdict(list)
-        for frame, link in sorted(self.links.items()):
-            for verb, number in link.verbs.items():
-                family = self.lexicons.verbnet.classes[number].family()
-                listing = [
-                    c.number for c in family if any("_".join(m.words) == verb for m in c.members)
-                ]
-                frames[f"{(listing or [number])[0]}-{verb}"].append(frame)
+        frames = tables.semlink_links(self.lexicons, self.links.values())
         with write_text(path) as out:
             json.dump(frames, out, indent=1, sort_keys=True)
 

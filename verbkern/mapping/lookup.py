@@ -9,7 +9,15 @@ from verbkern.errors import file_error
 from verbkern.formats.files import PathLike
 from verbkern.formats.keys import FRAME, VERB_CLASS
 from verbkern.formats.spreadsheet import read_sheet
-from verbkern.mapping.review import CORRECTED, PROPOSED, ROLE_COLUMNS, Reviewed, beside, read_review
+from verbkern.mapping.review import (
+    CORRECTED,
+    PROPOSED,
+    ROLE_COLUMNS,
+    Reviewed,
+    beside,
+    read_review,
+    typed_role,
+)
 from verbkern.resources.verbnet import top_class
 from verbkern.syntax.labels import NONE
 
@@ -51,8 +59,8 @@ class LinkTable:
         """Read the table beside this one: the role of each frame's elements."""
         roles: dict[str, dict[str, str]] = {frame: {} for frame in self._rows}
         for _, cells in read_sheet(beside(self._path, "roles"), ROLE_COLUMNS, ROLE_COLUMNS[:3]):
-            if cells["role"]:
-                roles.setdefault(cells["frame"], {})[cells["element"]] = cells["role"]
+            if role := typed_role(cells["role"]):
+                roles.setdefault(cells["frame"], {})[cells["element"]] = role
         return roles
 
     def other_key(self, class_counts: Counter[str]) -> str:
@@ -70,9 +78,7 @@ class LinkTable:
         if made_by_map and unknown.total() > (1 - _LEAST_KNOWN[key]) * counts.total():
             examples = ", ".join(name for name, _ in unknown.most_common(3))
             cause = f"it links {made_by_map}, and lacks many of the model's classes ({examples})"
-            raise file_error(
-                self._path, None, f"{cause}; map the versions that the model was fitted on"
-            )
+            raise file_error(self._path, None, f"{cause}; map lexicons that have them")
         return other
 
     def other_label(self, key: str, label: str, verb: str) -> str:

@@ -7,14 +7,17 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from verbkern.errors import VerbkernError, file_error, nearest
+from verbkern.errors import VerbkernError, errors_at, file_error, nearest
 from verbkern.formats.files import PathLike
 from verbkern.formats.spreadsheet import Row, read_sheet, seal
+from verbkern.formats.views import is_number
+from verbkern.mapping.positions import role_name
 from verbkern.resources.verbnet import VerbNet, class_number, top_class
 from verbkern.syntax.labels import NONE
 
 FORMAT = "verbkern-mapping 1"
-PROPOSED, ACCEPTED, CORRECTED, REJECTED = STATUSES = "proposed", "accepted", "corrected", "rejected"
+PROPOSED, CORRECTED, REJECTED = "proposed", "corrected", "rejected"
+STATUSES = PROPOSED, "accepted", CORRECTED, REJECTED
 LINK_COLUMNS = (
     *("frame", "class", "score", "status", "note", "overlap", "adjacent", "distant"),
     *("shared_verbs", "runners_up", "verb_links", "lexicons", "format", "check"),
@@ -53,12 +56,10 @@ def link_check(verb_class: str, verb_links: str) -> str:
 def read_review(path: PathLike) -> dict[str, Reviewed]:
     rows: dict[str, Reviewed] = {}
     for row in read_sheet(path, LINK_COLUMNS, required=("frame", "class")):
-        try:
+        with errors_at(path, row.line):
             reviewed = _reviewed(row)
             if reviewed.frame in rows:
                 raise VerbkernError(f"{reviewed.frame} is also on line {rows[reviewed.frame].line}")
-        except VerbkernError as error:
-            raise file_error(path, row.line, error) from None
         rows[reviewed.frame] = reviewed
     return rows
 
@@ -79,10 +80,8 @@ def _reviewed(row: Row) -> Reviewed:
     check = link_check(cells["class"], cells["verb_links"])
     if status == PROPOSED and cells["check"][:9] != check[:9]:
         status = CORRECTED  # the class was changed, or the row typed, with no status given
-    try:
-        score = float(cells["score"].replace(",", ".") or 1)
-    except ValueError:
-        raise VerbkernError(f"the score {cells['score']!r} is not a number") from None
+    if not is_number(score := cells["score"].replace(",", ".") or "1"):
+        raise VerbkernError(f"the score {cells['score']!r} is not a number")
     pairs = [
         item.partition("=")
         for item in re.sub(r"\s*=\s*", "=", cells["verb_links"]).replace(",", " ").split()
@@ -94,7 +93,7 @@ def _reviewed(row: Row) -> Reviewed:
         row.line,
         cells["frame"],
         None if no_class else cells["class"],
-        score,
+        float(score),
         status,
         {verb: name for verb, _, name in pairs},
         verbs_edited=bool(cells["check"] or pairs) and cells["check"][9:] != check[9:],
@@ -138,6 +137,11 @@ def read_roles(path: PathLike) -> list[Row]:
 
 def _remarks(cells: Mapping[str, str]) -> bool:
     return any(value for name, value in cells.items() if name not in ROLE_COLUMNS)
+
+
+def typed_role(cell: str) -> str:
+    """Return a role as VerbNet spells it, or "" for none."""
+    return "" if cell.lower() == NONE else role_name(cell)
 
 
 def role_check(cells: Mapping[str, str]) -> str:

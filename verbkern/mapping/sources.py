@@ -4,9 +4,12 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from verbkern.errors import VerbkernError
+from verbkern.formats.files import PathLike
 from verbkern.mapping.positions import Positions, class_positions, lexicon_positions
 from verbkern.mapping.role_links import RoleLinker
 from verbkern.mapping.valence import Usage, frame_usage, verb_name
@@ -33,6 +36,24 @@ class Lexicons:
     def __post_init__(self) -> None:
         if self.semlink:
             self.semlink.check_versions(self.verbnet, self.framenet.version)
+
+    @classmethod
+    def read(
+        cls,
+        framenet: PathLike | None = None,
+        verbnet: PathLike | None = None,
+        semlink: SemLink | None = None,
+        propbank: PathLike | None = None,
+        treebank: PathLike | None = None,
+    ) -> Lexicons:
+        """Where no path is given, take from NLTK's data what goes with this SemLink."""
+        instances = PropBank(propbank) if propbank else None
+        if semlink and not semlink.instance_files and not instances:
+            with suppress(VerbkernError):
+                instances = PropBank()
+        frames = FrameNet(framenet, prefer=semlink.framenet_version if semlink else "1.7")
+        trees = Treebank(treebank) if treebank else None
+        return cls(frames, VerbNet(verbnet), semlink, instances, trees)
 
     @cached_property
     def frame_verbs(self) -> dict[str, dict[str, LexicalUnit]]:

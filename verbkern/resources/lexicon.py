@@ -34,7 +34,8 @@ class PublishedLexicon(dict[str, list[str]]):
             examples = ", ".join(name for name, _ in unknown.most_common(3))
             raise VerbkernError(
                 f"the lexicon is {self.release}, but {unknown.total() / counts.total():.0%} of the "
-                f"labels are not its top-level classes ({examples}); give the version that they use"
+                f"labels are not its top-level classes ({examples}); "
+                "give the lexicon and version that they use"
             )
 
 

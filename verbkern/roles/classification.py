@@ -4,34 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
 from verbkern import progress
-from verbkern.formats.arguments import Argument
 from verbkern.roles.clause import Clause, Gold, Phrase
 from verbkern.roles.features import role_features
 from verbkern.roles.likeness import Likeness
 from verbkern.roles.menus import NO_ROLE, Menus
 from verbkern.roles.network import Cases, Network, train_network
+from verbkern.roles.spans import Labelled
 from verbkern.roles.vocabulary import Vocabulary
 
 _WIDTH = 128
 _PHRASES_AT_ONCE = 10_000
 _CASES_AT_ONCE = 128  # few enough that their senses offer few roles between them
-
-
-class Labelled(NamedTuple):
-    """A role's span, from token `start` up to `stop`."""
-
-    role: str
-    start: int
-    stop: int
-    confidence: float
-
-    def argument(self) -> Argument:
-        return Argument(self.role, [range(self.start, self.stop)])
 
 
 @dataclass(frozen=True)
@@ -72,7 +59,7 @@ class RoleClassifier:
         return cls(menus, vocabulary, likeness, network)
 
     def classify(self, phrases: Sequence[Phrase], are_arguments: bool) -> list[Labelled]:
-        """Return each phrase's likeliest role. Where its sense has none, the confidence is 0."""
+        """Return each phrase's likeliest role."""
         if not phrases:
             return []
         cases = Cases(
@@ -89,4 +76,4 @@ class RoleClassifier:
 
 
 def _menu_rows(menus: Menus, phrases: Sequence[Phrase]) -> np.ndarray:
-    return np.array([menus.row(clause.sense) for clause, _ in phrases])
+    return np.array([menus.rows[clause.sense] for clause, _ in phrases])

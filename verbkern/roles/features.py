@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Sequence
 
-from verbkern.roles.clause import Clause, Span
+from verbkern.roles.clause import Clause
+from verbkern.roles.parse import Span
 from verbkern.roles.vocabulary import Features
 from verbkern.syntax.dependency_trees import dependency_tree
 from verbkern.syntax.sentence import NO_HEAD
@@ -13,8 +14,12 @@ from verbkern.syntax.tree import Tree
 
 SHAPE_KINDS, ROLE_KINDS = 14, 31  # a stored model depends on these features, and on their order
 
-_ROUGHLY = "0123445555666666"  # a count on a scale that grows coarser
+_ROUGHLY = "0123445555666666"  # indexed by a count, gives it on a scale that grows coarser
 _EDGE = "|"
+
+
+def _compared(ours: int, theirs: int) -> str:
+    return "=" if ours == theirs else "<" if ours < theirs else ">"
 
 
 def shape_features(clause: Clause, span: Span) -> Features:
@@ -23,7 +28,7 @@ def shape_features(clause: Clause, span: Span) -> Features:
     tags, path = parse.tags, clause.path(head)
     side, gap = ("<", target - stop) if head < target else (">", max(start - target - 1, 0))
     first, last = parse.trimmed(*clause.phrase(head))
-    cut = f"{(start > first) - (start < first)}{(stop > last) - (stop < last)}"
+    cut = _compared(start, first) + _compared(stop, last)  # how it differs from the whole phrase
     before, after = tags[start - 1] if start else _EDGE, tags[stop] if stop < len(tags) else _EDGE
     return (
         path + side,  # path and position

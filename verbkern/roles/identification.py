@@ -9,13 +9,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from verbkern.errors import VerbkernError
+from verbkern.roles.candidates import candidates
 from verbkern.roles.clause import Clause, Gold, Phrase
 from verbkern.roles.features import shape_features
-from verbkern.roles.menus import NO_SENSE, Menus
+from verbkern.roles.menus import Menus
 from verbkern.roles.network import Cases, Network, train_network
 from verbkern.roles.vocabulary import Vocabulary
+from verbkern.syntax.labels import NONE
 
-YES_OR_NO = Menus({NO_SENSE: ["argument"]})
+YES_OR_NO = Menus({NONE: ["argument"]})
 _WIDTH = 32
 _MOST_PREDICATES = 20_000  # more gain nothing, since this stage sees few words
 _LEAST_YIELD = 0.03  # the share of a path's ends that are arguments
@@ -52,17 +54,17 @@ class Identifier:
 def _fruitful_paths(gold: Mapping[Clause, Gold], heads: bool) -> frozenset[str]:
     tried, found = Counter[str](), Counter[str]()
     for clause, roles in gold.items():
-        spans = clause.candidates(heads)
+        spans = candidates(clause, heads)
         tried.update(map(clause.path, {span.head for span in spans}))
         found.update(clause.path(span.head) for span in spans if span[:2] in roles)
     return frozenset(path for path, count in found.items() if count >= _LEAST_YIELD * tried[path])
 
 
 def _candidates(clauses: Sequence[Clause], heads: bool, paths: frozenset[str]) -> list[Phrase]:
-    return [(clause, span) for clause in clauses for span in clause.candidates(heads, paths)]
+    return [(clause, span) for clause in clauses for span in candidates(clause, heads, paths)]
 
 
 def _cases(features: np.ndarray) -> Cases:
     count = len(features)
-    menu = np.full(count, YES_OR_NO.row(NO_SENSE))
+    menu = np.full(count, YES_OR_NO.rows[NONE])
     return Cases(features, np.empty((count, 0), np.float32), menu, np.zeros(count, bool))

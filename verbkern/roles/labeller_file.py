@@ -61,21 +61,17 @@ def restore(archive: Archive, n_jobs: int) -> tuple[Stages, Thematic | None, Ver
     require(likeness.components.shape == (len(likeness.landmarks),) * 2, "it lacks some landmarks")
     require(isinstance(header["heads"], bool), "it marks neither heads nor spans")
     menus = Menus({sense: archive.part("roles").strings(sense) for sense in header["roles"]})
-    first = _restore_stage(archive.part("identification"), features.SHAPE_KINDS, 0, YES_OR_NO)
+    identifying = _restore_stage(archive.part("identification"), features.SHAPE_KINDS, 0, YES_OR_NO)
     vocabulary, network = _restore_stage(
         archive.part("classification"), features.ROLE_KINDS, likeness.width, menus
     )
     stages = Stages(
-        Identifier(header["heads"], frozenset(archive.strings("paths")), *first),
+        Identifier(header["heads"], frozenset(archive.strings("paths")), *identifying),
         RoleClassifier(menus, vocabulary, likeness, network),
         archive.strings("relations"),
     )
-    if thematic := header["thematic"] and Thematic(**header["thematic"]):
-        names = [
-            name for each in (thematic.classes, *thematic.roles.values()) for name in each.values()
-        ]
-        require(all(isinstance(name, str) for name in names), "its mapping is not text")
-    return stages, thematic or None, verbs
+    thematic = Thematic.restored(archive.part("thematic")) if header["thematic"] else None
+    return stages, thematic, verbs
 
 
 def _restore_stage(

@@ -68,7 +68,7 @@ def _offer(cases: Cases, menus: Menus) -> tuple[np.ndarray, np.ndarray]:
     allowed = np.zeros((len(used), len(offered)), bool)
     allowed[np.arange(len(used)).repeat(sizes), column] = True
     allowed = allowed[menu]
-    allowed[cases.is_argument & (sizes[menu] > 1), NO_ROLE] = False
+    allowed[cases.is_argument, NO_ROLE] = False
     return offered, allowed
 
 

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import warnings
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from verbkern.errors import VerbkernError
+from verbkern.errors import VerbkernError, VerbkernWarning
 from verbkern.formats.arguments import Argument
 from verbkern.formats.tables import percent
-from verbkern.learning.evaluation import ClassScore, counted_scores, score_table
+from verbkern.learning.scores import ClassScore, counted_scores, f1, score_table
 from verbkern.markup import Displayable, Markup, join, table, tag
-from verbkern.roles.classification import Labelled
-from verbkern.roles.labeller import RoleLabeller, role_spans
+from verbkern.roles.labeller import RoleLabeller
+from verbkern.roles.spans import Labelled, role_spans
+from verbkern.syntax.adapters import as_instances
 from verbkern.syntax.sentence import Instance
 
 
@@ -63,11 +65,13 @@ def evaluate_roles(
     predict_senses: bool = False,
 ) -> RoleScores:
     """Score a labeller with the frames or classes that `X` has, or with those that it predicts."""
-    instances, sense_accuracy = list(X), None
-    arguments, senses = model.gold(instances, y), model.senses(instances)
-    if predict_senses and model.given_:
-        known, senses = senses, model.senses(instances, predicted=True)
-        sense_accuracy = sum(map(str.__eq__, known, senses)) / max(len(senses), 1)
+    if not isinstance(model, RoleLabeller):
+        raise VerbkernError(f"this scores a RoleLabeller, not a {type(model).__name__}")
+    instances = as_instances(X)
+    arguments, (senses, sense_accuracy) = (
+        model.gold(instances, y),
+        _senses(model, instances, predict_senses),
+    )
     if not (gold := role_spans(arguments)):
         raise VerbkernError("no predicate has an argument")
     predicted = _role_spans(model.label(instances, senses))
@@ -79,13 +83,30 @@ def evaluate_roles(
         spans=len(gold),
         precision=len(right) / max(len(predicted), 1),
         recall=len(right) / len(gold),
-        f1=2 * len(right) / (len(gold) + len(predicted)),
-        unlabelled_f1=2 * len(bounds[0] & bounds[1]) / sum(map(len, bounds)),
+        f1=f1(len(right), len(gold), len(predicted)),
+        unlabelled_f1=f1(len(bounds[0] & bounds[1]), *map(len, bounds)),
         accuracy=role_accuracy(model, instances, arguments, senses),
-        ceiling=2 * reach / (len(gold) + reach),
+        ceiling=f1(reach, len(gold), reach),
         sense_accuracy=sense_accuracy,
         roles=counted_scores(*(Counter(r[2] for r in side) for side in (gold, predicted, right))),
     )
+
+
+def _senses(
+    model: RoleLabeller, instances: Sequence[Instance], predicted: bool
+) -> tuple[list[str], float | None]:
+    """Return the senses to label with and, if they are predicted, their accuracy where known."""
+    marked = model.senses_.marked(instances)
+    if predicted and not model.given_:
+        raise VerbkernError("this model's roles depend on no frame or class, so none is predicted")
+    if not predicted and None in marked:
+        cause = f"{marked.count(None):,} of the {len(marked):,} predicates have no {model.given_}="
+        if not any(marked):
+            raise VerbkernError(f"{cause}; --predicted (in Python, predict_senses) predicts it")
+        warnings.warn(f"{cause}, so theirs is predicted", VerbkernWarning, stacklevel=3)
+    senses = model.senses(instances, predicted)
+    right = [ours == known for ours, known in zip(senses, marked, strict=True) if known]
+    return senses, sum(right) / len(right) if predicted and right else None
 
 
 def role_accuracy(

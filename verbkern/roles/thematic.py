@@ -6,9 +6,14 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from verbkern.errors import VerbkernError
 from verbkern.formats.arguments import Argument
 from verbkern.formats.files import PathLike
+from verbkern.formats.instances import labels_of
+from verbkern.formats.keys import FRAME
+from verbkern.learning.archive import Archive, require
 from verbkern.mapping.lookup import LinkTable
+from verbkern.syntax.sentence import Instance
 
 
 class Thematic(NamedTuple):
@@ -16,14 +21,27 @@ class Thematic(NamedTuple):
     roles: Mapping[str, Mapping[str, str]]  # by frame and element
 
     @classmethod
-    def read(cls, path: PathLike, frames: Iterable[str]) -> Thematic:
-        """Read the tables that `verbkern map` wrote. They must be of these frames' release."""
+    def read(cls, path: PathLike, instances: Iterable[Instance]) -> Thematic:
+        """Read the tables that `verbkern map` wrote. They must be of these instances' release."""
+        if not (frames := Counter(filter(None, labels_of(instances, FRAME)))):
+            raise VerbkernError(f"a mapping applies to FrameNet, but no predicate has {FRAME}=")
         table = LinkTable(path)
-        table.other_key(Counter(frames))
+        table.other_key(frames)
         roles = table.thematic_roles()
         return cls({frame: table.verb_class(frame) for frame in roles}, roles)
 
-    def translate(self, frame: str, arguments: Iterable[Argument]) -> list[Argument]:
-        """An element that has no thematic role is left out."""
+    @classmethod
+    def restored(cls, archive: Archive) -> Thematic:
+        found = cls(**archive.header)
+        names = [
+            name for table in (found.classes, *found.roles.values()) for name in table.values()
+        ]
+        require(all(isinstance(name, str) for name in names), "its mapping is not text")
+        return found
+
+    def translate(self, frame: str | None, arguments: Iterable[Argument]) -> list[Argument]:
+        """An element with no thematic role is left out. With no frame, they are roles already."""
+        if frame is None:
+            return list(arguments)
         roles = self.roles.get(frame, {})
         return [Argument(roles[name], pieces) for name, pieces in arguments if name in roles]

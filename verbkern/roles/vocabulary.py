@@ -25,16 +25,13 @@ class Vocabulary:
     @classmethod
     def learn(cls, rows: Iterable[Features]) -> tuple[Vocabulary, np.ndarray]:
         """Return the rows' vocabulary and their numbers, without holding all their strings."""
-        seen: dict[int, dict[str, int]] = defaultdict(lambda: defaultdict(count().__next__))
-        rows, parts, values = iter(rows), [], []
-        while batch := list(islice(rows, _ROWS_AT_ONCE)):
-            columns = enumerate(zip(*batch, strict=True))
-            parts.append(np.array([[*map(seen[k].__getitem__, c)] for k, c in columns], np.int32).T)
-        numbers = np.ascontiguousarray(np.concatenate(parts))
-        for column, found in zip(numbers.T, seen.values(), strict=True):
+        seen, numbers = _number_all(rows)
+        values = []
+        for column, found in zip(numbers.T, seen, strict=True):
             is_common = np.bincount(column) >= _LEAST_COUNT
             values.append(list(compress(found, is_common)))
-            column[:] = (is_common.cumsum() * is_common)[column]
+            new_numbers = np.where(is_common, is_common.cumsum(), 0)
+            column[:] = new_numbers[column]
         vocabulary = cls(values)
         return vocabulary, numbers + vocabulary._first[:-1]
 
@@ -47,3 +44,14 @@ class Vocabulary:
         for kind, column in enumerate(zip(*rows, strict=True)):
             numbers[:, kind] = list(map(self._numbers[kind].get, column, repeat(0)))
         return numbers + self._first[:-1]
+
+
+def _number_all(rows: Iterable[Features]) -> tuple[list[list[str]], np.ndarray]:
+    """Return each kind's values in the order met, and the rows as places among them."""
+    rows, parts = iter(rows), []
+    tables: list[dict[str, int]] = []
+    while batch := list(islice(rows, _ROWS_AT_ONCE)):
+        tables = tables or [defaultdict(count().__next__) for _ in batch[0]]
+        columns = zip(tables, zip(*batch, strict=True), strict=True)
+        parts.append(np.array([[table[v] for v in column] for table, column in columns], np.int32))
+    return list(map(list, tables)), np.concatenate(parts, axis=1).T.copy()

@@ -14,7 +14,7 @@ from verbkern.syntax.tree import Tree
 EMPTY_TREE = Tree("EMPTY##tree")
 
 
-def _is_from(item: object, library: str, *names: str) -> bool:
+def is_from(item: object, library: str, *names: str) -> bool:
     return any(c.__module__.startswith(library) and c.__name__ in names for c in type(item).__mro__)
 
 
@@ -26,7 +26,7 @@ def as_tree(item: Any) -> Tree:
         return item
     if isinstance(item, str):
         return Tree.from_string(item)
-    if not _is_from(item, "nltk", "Tree"):
+    if not is_from(item, "nltk", "Tree"):
         raise VerbkernError(
             f"a kernel compares trees, not {type(item).__name__}; "
             "build_trees makes them from sentences, instances and spaCy documents"
@@ -67,9 +67,24 @@ def sentence_from_spacy(span: Any) -> Sentence:
     )
 
 
-def check_parsed(doc: Any) -> None:
+def _check_parsed(doc: Any) -> None:
     if len(doc) and not doc.has_annotation("DEP"):
         raise VerbkernError("the spaCy document has no dependency parse")
+    if len(doc) and not (doc.has_annotation("TAG") or doc.has_annotation("POS")):
+        raise VerbkernError("the spaCy document has no part-of-speech tags")
+
+
+def spacy_sentences(item: Any) -> Iterator[Any]:
+    """Yield a `Doc`'s sentences, or a `Span` as one, unless they are only white space."""
+    _check_parsed(item.doc)
+    spans = item.sents if item.doc is item else [item]
+    return (span for span in spans if not all(token.is_space for token in span))
+
+
+def as_items(items: Any) -> Iterable[Any]:
+    """Wrap a single item, which may itself be iterable."""
+    is_single = isinstance(items, str) or is_from(items, "spacy", "Doc", "Span")
+    return [items] if is_single or not isinstance(items, Iterable) else items
 
 
 def as_parsed(items: Any) -> Iterator[Sentence | Instance]:
@@ -77,27 +92,18 @@ def as_parsed(items: Any) -> Iterator[Sentence | Instance]:
 
     A `Doc` gives its sentences, a `Span` one sentence, and a `Token` an instance.
     """
-    if (
-        isinstance(items, str)
-        or not isinstance(items, Iterable)
-        or _is_from(items, "spacy", "Doc", "Span")
-    ):
-        items = [items]
-    for item in items:
+    for item in as_items(items):
         if isinstance(item, Sentence | Instance):
             yield item
-        elif _is_from(item, "spacy", "Token") and not item.is_space:
-            check_parsed(item.doc)
+        elif is_from(item, "spacy", "Token") and not item.is_space:
+            _check_parsed(item.doc)
             target = sum(not token.is_space for token in item.doc[item.sent.start : item.i])
             yield Instance(sentence_from_spacy(item.sent), target)
-        elif _is_from(item, "spacy", "Doc", "Span"):
-            check_parsed(item.doc)
-            spans = item.sents if item.doc is item else [item]
-            yield from (each for each in map(sentence_from_spacy, spans) if each.forms)
+        elif is_from(item, "spacy", "Doc", "Span"):
+            yield from map(sentence_from_spacy, spacy_sentences(item))
         else:
-            raise VerbkernError(
-                f"expected sentences, instances or spaCy's objects, but got {type(item).__name__}"
-            )
+            cause = f"expected sentences, instances or spaCy's objects, not {type(item).__name__}"
+            raise VerbkernError(f"{cause}; vk.parse(text) gives a text's sentences")
 
 
 def as_instances(items: Any) -> list[Instance]:

@@ -41,9 +41,9 @@ def _preposition(sentence: Sentence, dependents: list[list[int]], token: int) ->
     return sentence.lemma(markers[0]) if markers else None
 
 
-def understood_slots(sentence: Sentence, verb: int) -> list[Slot]:
+def understood_slots(sentence: Sentence, verb: int, dependents: list[list[int]]) -> list[Slot]:
     """Undo passives, reach prepositions' objects, and find the subjects that a verb shares."""
-    dependents, relations, slots = sentence.dependents(), sentence.relations, []
+    relations, slots = sentence.relations, []
     governor, own = sentence.heads[verb], base_relation(sentence, verb)
     for token in dependents[verb]:
         relation, head = relations[token], content_head(sentence, dependents, token)
@@ -98,7 +98,7 @@ def argument_tree(sentence: Sentence, verb: int) -> tuple[Tree, list[int]]:
 
     A personal pronoun counts as the noun "person". Pronouns and names also match by their tags.
     """
-    slots = understood_slots(sentence, verb)
+    slots = understood_slots(sentence, verb, sentence.dependents())
     nodes = [(word_label(sentence, verb, verb), len(slots) + 1, verb)]
     for role, head in slots:
         word = word_label(sentence, head, None)

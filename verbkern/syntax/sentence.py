@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from verbkern.errors import VerbkernError
 from verbkern.syntax.labels import POS_SEPARATOR, normal_lemma
 from verbkern.syntax.tags import EMPTY, PENN_TO_UNIVERSAL, pos_letter
 
@@ -36,6 +37,9 @@ class Sentence:
         """Return the lower-case lemma, or the form if there is none."""
         lemma = self.lemmas[token]
         return normal_lemma(self.forms[token] if lemma == EMPTY else lemma)
+
+    def has_lemmas(self) -> bool:
+        return self.lemmas.count(EMPTY) < len(self.lemmas) or not any(map(str.isalpha, self.forms))
 
     def word(self, token: int) -> str:
         """Return the token as `lemma::pos`."""
@@ -69,6 +73,8 @@ class Sentence:
 
     def verbs(self) -> list[int]:
         """Return the tokens that are verbs, and not auxiliaries."""
+        if set(self.upos) == set(self.xpos) == {EMPTY}:
+            raise VerbkernError(f"{self.origin}: finding verbs needs tags in UPOS or XPOS")
         # In CoNLL-2008 an auxiliary heads its verb, through the relation VC.
         chains = {
             head for head, name in zip(self.heads, self.relations, strict=True) if name == "VC"

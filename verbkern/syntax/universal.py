@@ -11,50 +11,88 @@ _RENAMED = {
     **{"attr": "xcomp", "nsubjpass": "nsubj:pass", "csubjpass": "csubj:pass", "neg": "advmod"},
     **{"auxpass": "aux:pass", "relcl": "acl:relcl", "poss": "nmod:poss", "prt": "compound:prt"},
     **{"npadvmod": "obl:npmod", "predet": "det:predet", "preconj": "cc:preconj"},
-    **{"intj": "discourse", "quantmod": "advmod", "prep": "advmod", "agent": "obl"},
-    **{"pobj": "obl", "pcomp": "advcl"},
+    **{"intj": "discourse", "quantmod": "advmod", "prep": "advmod", "pobj": "nmod", "pcomp": "acl"},
+    **{"agent": "obl", "obl:agent": "obl"},  # only some treebanks tell the agent apart
 }
+_PREPOSITIONS = ("prep", "dative")
 _NOMINAL_TAGS = frozenset({"NOUN", "PROPN", "PRON", "NUM", "SYM", "DET"})
 
 
 def as_universal(sentence: Sentence) -> Sentence:
-    """Make content words the heads of prepositions and copulas, and rename the relations.
+    """Put content words over prepositions and copulas, and give relations UD version 2's names.
 
-    A sentence of any other scheme is returned as it is.
+    A parse with none of spaCy's or UD version 1's relations is returned as it is.
     """
     if _RENAMED.keys().isdisjoint(sentence.relations):
         return sentence
-    heads, relations = list(sentence.heads), list(sentence.relations)
-    dependents = sentence.dependents()
+    arcs = _Arcs(sentence)
+    arcs.raise_objects_of_prepositions()
+    arcs.raise_predicatives()
+    arcs.attach_markers()
+    relations = [_RENAMED.get(name, name) for name in arcs.relations]
+    return replace(sentence, heads=arcs.heads, relations=relations)
 
-    def promote(word: int, function_word: int, relation: str) -> None:
-        """Put a word in its head's place, over that head and its other dependents."""
-        above, moved = heads[function_word], dependents[function_word]
-        moved.remove(word)
-        dependents[above][dependents[above].index(function_word)] = word
-        for token in (*moved, function_word):
+
+class _Arcs:
+    """A parse that is being changed."""
+
+    def __init__(self, sentence: Sentence) -> None:
+        self.sentence, self.dependents = sentence, sentence.dependents()
+        self.heads, self.relations = list(sentence.heads), list(sentence.relations)
+
+    def _raise(self, word: int, relation: str) -> None:
+        """Put a word in its head's place. That head goes under it as `relation`, with the rest."""
+        heads, dependents, old = self.heads, self.dependents, self.heads[word]
+        siblings = dependents[heads[old]]
+        siblings[siblings.index(old)] = word
+        moved = [old, *(token for token in dependents[old] if token != word)]
+        heads[word], self.relations[word] = heads[old], self.relations[old]
+        dependents[word], dependents[old], self.relations[old] = (
+            dependents[word] + moved,
+            [],
+            relation,
+        )
+        for token in moved:
             heads[token] = word
-        dependents[word], dependents[function_word] = [*dependents[word], *moved, function_word], []
-        heads[word], relations[word] = above, relations[function_word]
-        relations[function_word] = relation
 
-    for token, relation in enumerate(sentence.relations):
-        head = heads[token]
-        if head == NO_HEAD or relations[token] != relation:
-            continue
-        if relation in ("pobj", "pcomp") and token > head:
-            is_clause = relation == "pcomp" and sentence.universal_tag(token) != "ADP"
-            promote(token, head, "mark" if is_clause else "case")
-            if relations[token] in ("prep", "dative"):
-                of_noun = sentence.universal_tag(heads[token]) in _NOMINAL_TAGS
-                relations[token] = (("obl", "nmod"), ("advcl", "acl"))[is_clause][of_noun]
-        elif relation in ("attr", "acomp") and sentence.lemma(head) == "be":
-            if not any(relations[each] == "expl" for each in dependents[head]):
-                promote(token, head, "cop")
-        elif relation == "aux" and sentence.xpos[token] == "TO":
-            relations[token] = "mark"
-    for token, head in enumerate(heads):
-        if relations[token] == "cc" and token > head:  # it belongs to the conjunct that follows
-            later = [n for n in dependents[head] if n > token and relations[n] == "conj"]
-            heads[token] = min(later, default=head)
-    return replace(sentence, heads=heads, relations=[_RENAMED.get(r, r) for r in relations])
+    def _is_under_its_own_head(self, token: int) -> bool:
+        return self.heads[token] == self.sentence.heads[token] != NO_HEAD
+
+    def raise_objects_of_prepositions(self) -> None:
+        tag, relations = self.sentence.universal_tag, self.relations
+        for token, relation in enumerate(self.sentence.relations):
+            if relation not in ("pobj", "pcomp") or not self._is_under_its_own_head(token):
+                continue
+            if token < self.heads[token]:  # a stranded preposition
+                continue
+            is_clause = relation == "pcomp" and tag(token) != "ADP"
+            self._raise(token, "mark" if is_clause else "case")
+            while relations[token] in _PREPOSITIONS and (head := self.heads[token]) != NO_HEAD:
+                if relations[head] in _PREPOSITIONS and tag(head) == "ADP":  # as in "out of"
+                    self._raise(token, "case")
+                elif tag(head) in _NOMINAL_TAGS:
+                    relations[token] = "acl" if is_clause else "nmod"
+                else:
+                    relations[token] = "advcl" if is_clause else "obl"
+
+    def raise_predicatives(self) -> None:
+        for token, relation in enumerate(self.relations):
+            head = self.heads[token]
+            if (
+                relation in ("attr", "acomp")
+                and head != NO_HEAD
+                and self.sentence.lemma(head) == "be"
+            ):
+                is_existential = any(self.relations[n] == "expl" for n in self.dependents[head])
+                if not is_existential:
+                    self._raise(token, "cop")
+
+    def attach_markers(self) -> None:
+        """An infinitive's "to" is a marker, and "and" belongs to the conjunct that follows."""
+        relations = self.relations
+        for token, head in enumerate(self.heads):
+            if relations[token] == "aux" and self.sentence.xpos[token] == "TO":
+                relations[token] = "mark"
+            elif relations[token] == "cc" and token > head:
+                later = [n for n in self.dependents[head] if n > token and relations[n] == "conj"]
+                self.heads[token] = min(later, default=head)
