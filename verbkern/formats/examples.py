@@ -54,7 +54,7 @@ def parse_examples(
         [],
     )
     for number, line in enumerate(lines, 1):
-        if (text := line.strip(" \t\n\ufeff")) and text[0] != "#":
+        if (text := line.lstrip("\ufeff").strip()) and text[0] != "#":
             with errors_at(path, number):
                 label, example = parse(text, trees)
             examples.append(example)

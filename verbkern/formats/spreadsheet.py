@@ -38,7 +38,8 @@ def read_sheet(path: PathLike, known: Sequence[str], required: Sequence[str]) ->
     """Read the rows under the header, however a spreadsheet has saved them.
 
     Tabs, commas or semicolons may divide the cells, and a title may stand above the header.
-    Columns of `known` may be in any case, with spaces for `_`. Others, even unnamed ones, are kept too.
+    Columns of `known` may be in any case, with spaces for `_`. Others, even unnamed ones, are
+    kept too.
     """
     with read_text(path) as file:
         text = file.read()
