@@ -153,5 +153,5 @@ def test_pruned_trees_have_the_reference_shapes(data, shape):
 )
 def test_understood_arguments(write, tokens, expected):
     (verb,), _ = vk.read_instances(write(conllu(*tokens)), "K")
-    slots = understood_slots(verb.sentence, verb.target, verb.sentence.dependents())
+    slots = understood_slots(verb.sentence, verb.target)
     assert [(role, verb.sentence.forms[head]) for role, head in slots] == expected

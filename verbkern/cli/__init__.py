@@ -61,6 +61,7 @@ def main(arguments: list[str] | None = None) -> None:
     if arguments is None:  # the process is ours
         gc.set_threshold(200_000)  # corpora are millions of objects with no cycles
         atexit.register(gc.freeze)  # or Python walks them all once more, to end
+        warnings.filterwarnings("ignore", r"\d+ tasks", module="joblib")  # cut short on purpose
         stop_promptly()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")

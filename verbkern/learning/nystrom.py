@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Self
 
 import numpy as np
-from scipy import linalg
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
@@ -38,7 +37,8 @@ def chunks(size: int, landmarks: int) -> Iterator[slice]:
 @one_blas_thread()
 def whitening(landmarks: Indexed) -> np.ndarray:
     """Return the matrix that turns kernel values with the landmarks into features."""
-    values, vectors = linalg.eigh(landmarks.gram().astype(float))
+    # NumPy's solvers release the GIL, and SciPy's would hold up Ctrl-C.
+    values, vectors = np.linalg.eigh(landmarks.gram().astype(float))
     kept = values > 1e-5 * max(values[-1], 1e-300) / len(values) ** 0.5
     return vectors * np.where(kept, 1 / np.sqrt(np.where(kept, values, 1)), 0)
 
@@ -63,7 +63,7 @@ def least_squares(
         products += features @ targets.astype(features.dtype)
     squares[np.arange(size), np.arange(size)] += _RIDGE / C
     with one_blas_thread():
-        solved = linalg.solve(squares, products, assume_a="sym")
+        solved = np.linalg.solve(squares, products)
     return [
         Machine(np.arange(size), to_features @ each[:size], float(each[size])) for each in solved.T
     ]

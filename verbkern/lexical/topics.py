@@ -14,6 +14,7 @@ from verbkern.syntax.forest import starts
 from verbkern.syntax.sentence import Instance
 
 _DECAY = 0.9  # for each word between it and the target
+_REACH = 200  # further words would weigh under a billionth
 _CONTENT = ("::n", "::v", "::j", "::r")
 
 
@@ -25,10 +26,13 @@ def topic_vectors(instances: Sequence[Instance], vectors: WordVectors) -> np.nda
         row = vectors.find(word) if word.endswith(_CONTENT) else None
         return -1 if row is None else row
 
-    words = [instance.sentence.words() for instance in instances]
+    reaches = [slice(max(each.target - _REACH, 0), each.target + _REACH) for each in instances]
+    words = [each.sentence.words(reach) for each, reach in zip(instances, reaches, strict=True)]
     sizes = np.fromiter(map(len, words), np.int64, len(words))
     rows = np.fromiter(map(row_of, chain.from_iterable(words)), np.int64, sizes.sum())
-    targets = starts(sizes)[:-1] + np.array([instance.target for instance in instances], np.int64)
+    targets = starts(sizes)[:-1] + np.array(
+        [min(each.target, _REACH) for each in instances], np.int64
+    )
     distance = abs(np.arange(len(rows)) - targets.repeat(sizes))
     kept = (rows >= 0) & (distance > 0)
     used, columns = np.unique(rows[kept], return_inverse=True)

@@ -31,9 +31,7 @@ class Clause:
         self.verb = parse.lemmas[target] + "".join(
             f" {parse.lemmas[token]}" for token in below if relations[token] == "compound:prt"
         )
-        self.slots = {
-            head: role for role, head in understood_slots(sentence, target, parse.dependents)
-        }
+        self.slots = {head: role for role, head in understood_slots(sentence, target)}
 
     def path(self, token: int) -> str:
         """Return the relations from the predicate up to a common ancestor and down to a token."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from verbkern.syntax.sentence import NO_HEAD, Sentence
@@ -42,7 +43,7 @@ class Parse:
                 self.first[head] = min(self.first[head], self.first[token])
                 self.stop[head] = max(self.stop[head], self.stop[token])
 
-    def near(self, head: int, token: int) -> list[int]:
+    def near(self, head: int, token: int) -> Sequence[int]:
         """Return those of a head's dependents that are nearest to a token."""
         below = self.dependents[head]
         place = bisect_left(below, token)

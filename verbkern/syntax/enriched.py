@@ -7,7 +7,7 @@ from typing import NamedTuple
 from verbkern.syntax.dependency_trees import word_label
 from verbkern.syntax.heads import base_relation, content_head
 from verbkern.syntax.labels import LEXICAL, SYNTACTIC, TAG
-from verbkern.syntax.sentence import NO_HEAD, Sentence
+from verbkern.syntax.sentence import NO_HEAD, Dependents, Sentence
 from verbkern.syntax.sequences import flat_tree
 from verbkern.syntax.tree import Tree
 
@@ -26,6 +26,7 @@ _SHARES_SUBJECT = frozenset(
 _MODIFIES_NOUN = frozenset({"acl", "relcl", "amod", "APPO", "NMOD"})
 _RELATIVE_TAGS = frozenset({"WDT", "WP"})
 _BEFORE, _AFTER = 4, 5
+_LONGEST_CHAIN = 30  # of verbs that share one subject
 _PERSONAL = frozenset({"i", "you", "he", "she", "we", "me", "him", "her", "us", "who"})
 
 
@@ -34,16 +35,16 @@ class Slot(NamedTuple):
     head: int
 
 
-def _preposition(sentence: Sentence, dependents: list[list[int]], token: int) -> str | None:
+def _preposition(sentence: Sentence, dependents: Dependents, token: int) -> str | None:
     if content_head(sentence, dependents, token) != token:
         return sentence.lemma(token)
     markers = [n for n in dependents[token] if sentence.relations[n] == "case" and n < token]
     return sentence.lemma(markers[0]) if markers else None
 
 
-def understood_slots(sentence: Sentence, verb: int, dependents: list[list[int]]) -> list[Slot]:
+def understood_slots(sentence: Sentence, verb: int) -> list[Slot]:
     """Undo passives, reach prepositions' objects, and find the subjects that a verb shares."""
-    relations, slots = sentence.relations, []
+    dependents, relations, slots = sentence.dependents(), sentence.relations, []
     governor, own = sentence.heads[verb], base_relation(sentence, verb)
     for token in dependents[verb]:
         relation, head = relations[token], content_head(sentence, dependents, token)
@@ -73,8 +74,10 @@ def understood_slots(sentence: Sentence, verb: int, dependents: list[list[int]])
     return sorted(slots, key=lambda slot: order.get(slot.role, 3))
 
 
-def _shared_subject(sentence: Sentence, dependents: list[list[int]], verb: int) -> int | None:
-    while (above := sentence.heads[verb]) != NO_HEAD:
+def _shared_subject(sentence: Sentence, dependents: Dependents, verb: int) -> int | None:
+    for _ in range(_LONGEST_CHAIN):
+        if (above := sentence.heads[verb]) == NO_HEAD:
+            return None
         relation = base_relation(sentence, verb)
         if relation in _MODIFIES_NOUN:
             return above
@@ -98,7 +101,7 @@ def argument_tree(sentence: Sentence, verb: int) -> tuple[Tree, list[int]]:
 
     A personal pronoun counts as the noun "person". Pronouns and names also match by their tags.
     """
-    slots = understood_slots(sentence, verb, sentence.dependents())
+    slots = understood_slots(sentence, verb)
     nodes = [(word_label(sentence, verb, verb), len(slots) + 1, verb)]
     for role, head in slots:
         word = word_label(sentence, head, None)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from verbkern.syntax.sentence import Sentence
+from verbkern.syntax.sentence import Dependents, Sentence
 
 # Dependents that are neither arguments nor adjuncts.
 _FUNCTION_RELATIONS = frozenset(
@@ -20,7 +20,7 @@ def base_relation(sentence: Sentence, token: int) -> str:
     return sentence.relations[token].partition(":")[0]
 
 
-def content_head(sentence: Sentence, dependents: list[list[int]], token: int) -> int:
+def content_head(sentence: Sentence, dependents: Dependents, token: int) -> int:
     """Go down from a preposition to its object."""
     while below := [n for n in dependents[token] if sentence.relations[n] in _CONTENT_RELATIONS]:
         token = below[0]

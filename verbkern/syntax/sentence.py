@@ -10,6 +10,8 @@ from verbkern.errors import VerbkernError
 from verbkern.syntax.labels import POS_SEPARATOR, normal_lemma
 from verbkern.syntax.tags import EMPTY, PENN_TO_UNIVERSAL, pos_letter
 
+Dependents = Sequence[Sequence[int]]
+
 NO_HEAD = -1
 _AUXILIARY_RELATIONS = frozenset({"aux", "auxpass", "aux:pass", "cop"})
 
@@ -17,6 +19,14 @@ _AUXILIARY_RELATIONS = frozenset({"aux", "auxpass", "aux:pass", "cop"})
 @lru_cache(2**16)
 def word_of(lemma: str, upos: str, xpos: str) -> str:
     return normal_lemma(lemma) + POS_SEPARATOR + pos_letter(upos, xpos)
+
+
+@lru_cache(8)  # a sentence's targets come one after another
+def _dependents(heads: tuple[int, ...]) -> Dependents:
+    dependents: list[list[int]] = [[] for _ in range(len(heads) + 1)]
+    for token, head in enumerate(heads):
+        dependents[head].append(token)
+    return dependents
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -39,7 +49,7 @@ class Sentence:
         return normal_lemma(self.forms[token] if lemma == EMPTY else lemma)
 
     def has_lemmas(self) -> bool:
-        return self.lemmas.count(EMPTY) < len(self.lemmas) or not any(map(str.isalpha, self.forms))
+        return any(map(EMPTY.__ne__, self.lemmas)) or not any(map(str.isalpha, self.forms))
 
     def word(self, token: int) -> str:
         """Return the token as `lemma::pos`."""
@@ -48,10 +58,10 @@ class Sentence:
             self.forms[token] if lemma == EMPTY else lemma, self.upos[token], self.xpos[token]
         )
 
-    def words(self) -> list[str]:
-        if EMPTY in self.lemmas:
-            return list(map(self.word, range(len(self.forms))))
-        return list(map(word_of, self.lemmas, self.upos, self.xpos))
+    def words(self, part: slice = slice(None)) -> list[str]:
+        if EMPTY in (lemmas := self.lemmas[part]):
+            return list(map(self.word, range(len(self.forms))[part]))
+        return list(map(word_of, lemmas, self.upos[part], self.xpos[part]))
 
     def tag(self, token: int) -> str:
         return self.upos[token] if self.xpos[token] == EMPTY else self.xpos[token]
@@ -64,12 +74,9 @@ class Sentence:
         spaces = ("" if "SpaceAfter=No" in misc else " " for misc in self.misc)
         return "".join(map(str.__add__, self.forms, spaces)).rstrip()
 
-    def dependents(self) -> list[list[int]]:
+    def dependents(self) -> Dependents:
         """Return each token's dependents in order. The roots come last, at index NO_HEAD."""
-        dependents: list[list[int]] = [[] for _ in range(len(self.heads) + 1)]
-        for token, head in enumerate(self.heads):
-            dependents[head].append(token)
-        return dependents
+        return _dependents(tuple(self.heads))
 
     def verbs(self) -> list[int]:
         """Return the tokens that are verbs, and not auxiliaries."""

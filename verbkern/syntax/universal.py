@@ -37,7 +37,7 @@ class _Arcs:
     """A parse that is being changed."""
 
     def __init__(self, sentence: Sentence) -> None:
-        self.sentence, self.dependents = sentence, sentence.dependents()
+        self.sentence, self.dependents = sentence, list(map(list, sentence.dependents()))
         self.heads, self.relations = list(sentence.heads), list(sentence.relations)
 
     def _raise(self, word: int, relation: str) -> None:
