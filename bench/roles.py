@@ -39,7 +39,8 @@ def run(inputs: Inputs) -> None:
         ours = command("analyze", model, file, "-o", os.devnull, "--jobs", 1, env=one_core)
         report(f"spaCy alone, {count:,} sentences, one core", alone)
         report("verbkern analyze, one core", ours, f"{ours.seconds / alone.seconds:.2f} x as long")
-        report("verbkern analyze, all cores", command("analyze", model, file, "-o", os.devnull))
+        ours = command("analyze", model, file, "-o", os.devnull)
+        report("verbkern analyze, all cores", ours, f"{ours.seconds / alone.seconds:.2f} x as long")
 
     analyzer, nlp = vk.Analyzer(model, n_jobs=1), load_spacy(DEFAULT_PARSER)
     ours, theirs = (

@@ -32,7 +32,7 @@ from verbkern.syntax.sentence import Instance
 
 Model = VerbClassifier | RoleLabeller | PathLike
 
-_SENTENCES_AT_ONCE = 5_000  # each batch passes over nearly all a classifier's support
+_SENTENCES_AT_ONCE = 10_000  # each batch passes over nearly all a classifier's support
 _FILE_NAME = re.compile(r"[\w./-]{1,200}\.\w{1,6}")
 _MAPPING = "mapping"  # the basis of an answer that the other lexicon's gave
 

@@ -21,7 +21,8 @@ YES_OR_NO = Menus({NONE: ["argument"]})
 _WIDTH = 32
 _MOST_PREDICATES = 20_000  # more gain nothing, since this stage sees few words
 _LEAST_YIELD = 0.03  # the share of a path's ends that are arguments
-_LEAST_CHANCE = 0.05  # stage 2 has more to go on, and rejects the rest
+# Stage 2 has more to go on, and rejects the rest. It learns from more rejects than it then sees.
+LEAST_CHANCE, LEAST_CHANCE_IN_TRAINING = 0.1, 0.05
 
 
 @dataclass(frozen=True)
@@ -44,11 +45,11 @@ class Identifier:
         network = train_network(_cases(features), answers, YES_OR_NO, len(vocabulary), _WIDTH, rng)
         return cls(heads, paths, vocabulary, network)
 
-    def identify(self, clauses: Sequence[Clause]) -> list[Phrase]:
+    def identify(self, clauses: Sequence[Clause], least_chance: float) -> list[Phrase]:
         phrases = _candidates(clauses, self.heads, self.paths)
         cases = _cases(self.vocabulary.number([shape_features(*each) for each in phrases]))
         _, chances = self.network.best_roles(cases, YES_OR_NO, len(phrases))
-        return [phrases[number] for number in np.flatnonzero(chances >= _LEAST_CHANCE).tolist()]
+        return [phrases[number] for number in np.flatnonzero(chances >= least_chance).tolist()]
 
 
 def _fruitful_paths(gold: Mapping[Clause, Gold], heads: bool) -> frozenset[str]:

@@ -17,7 +17,7 @@ from verbkern.learning.encoding import Encoding
 from verbkern.learning.nystrom import pick_landmarks
 from verbkern.roles.classification import RoleClassifier
 from verbkern.roles.clause import Clause, Gold
-from verbkern.roles.identification import Identifier
+from verbkern.roles.identification import LEAST_CHANCE, LEAST_CHANCE_IN_TRAINING, Identifier
 from verbkern.roles.likeness import Likeness
 from verbkern.roles.menus import Menus
 from verbkern.roles.spans import Labelled, without_overlaps
@@ -49,7 +49,11 @@ class Stages:
         rng = np.random.default_rng(seed)
         identifier = Identifier.fitted(gold, heads, rng)
         parts = progress.slices(len(predicates), PREDICATES_AT_ONCE, "Finding arguments")
-        phrases = [phrase for part in parts for phrase in identifier.identify(predicates[part])]
+        phrases = [
+            phrase
+            for part in parts
+            for phrase in identifier.identify(predicates[part], LEAST_CHANCE_IN_TRAINING)
+        ]
         chosen = pick_landmarks(len(phrases), landmarks, seed).tolist() if landmarks else []
         likeness = Likeness.fitted([phrases[number] for number in chosen], kernel, encoding)
         classifier = RoleClassifier.fitted(gold, phrases, menus, likeness, rng)
@@ -65,7 +69,7 @@ class Stages:
         menus = self.classifier.menus
         usable = {c for c in predicates if menus.offers(c.sense)}
         if spans is None:
-            phrases = self.identifier.identify([c for c in predicates if c in usable])
+            phrases = self.identifier.identify([c for c in predicates if c in usable], LEAST_CHANCE)
         else:
             given = zip(predicates, spans, strict=True)
             phrases = [(c, c.parse.span(each)) for c, own in given if c in usable for each in own]
