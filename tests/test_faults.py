@@ -18,7 +18,8 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's si
 
 # Stands for a long SVM: native code that releases the GIL, and would not return for hours.
 STUCK_WHILE_WRITING = """
-import hashlib, verbkern.cli, verbkern.formats.conllu_writer as writer
+import hashlib, signal, verbkern.cli, verbkern.formats.conllu_writer as writer
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with it ignored
 def stuck(*_):
     print("writing", flush=True)
     hashlib.pbkdf2_hmac("sha512", b"", b"", 2**31 - 1, 640)
