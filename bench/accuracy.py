@@ -12,7 +12,7 @@ import numpy as np
 
 import verbkern as vk
 from verbkern.formats.instances import lexical_unit
-from verbkern.learning import defaults
+from verbkern.learning.verb_classifier import default_kernel
 
 Data = tuple[list[vk.Instance], np.ndarray]
 SYSTEMS: dict[str, dict[str, Any]] = {
@@ -26,10 +26,7 @@ _EXEMPLARS_A_SENSE = 10
 
 
 def classifier(vectors: vk.WordVectors, **settings: Any) -> vk.VerbClassifier:
-    kernel = vk.TreeKernel(
-        "sptk", vectors=vectors, mu=defaults.MU, leaf_weight=defaults.LEAF_WEIGHT
-    )
-    return vk.VerbClassifier(kernel, **settings)
+    return vk.VerbClassifier(default_kernel(vectors), **settings)
 
 
 def compare_systems(title: str, train: Data, test: Data, work: Path, **shared: Any) -> None:

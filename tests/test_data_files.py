@@ -211,3 +211,11 @@ def test_options_without_effect_are_refused(fail, write, tmp_path, options):
     path = write("1 |BT| (a) |ET|\n2 |BT| (b) |ET|")
     message = fail("fit", path, "-o", tmp_path / "m.vk", *options.split())
     assert "only for" in message or "no balance" in message
+
+
+@pytest.mark.filterwarnings("error")
+def test_one_uncovered_support_tree_gives_no_warning(tmp_path):
+    trees = ["(S (rare::n))", *(f"(S (cat::n) (A{n}))" for n in range(9))]
+    model = vk.TreeClassifier(vk.TreeKernel("sptk", vectors=VECTORS)).fit(trees, list("ab" * 5))
+    model.save(tmp_path / "m.vk")
+    assert (vk.load_model(tmp_path / "m.vk").predict(trees) == model.predict(trees)).all()

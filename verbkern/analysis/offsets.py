@@ -32,9 +32,9 @@ class Located(NamedTuple):
 class Locator:
     """Remembers the lines that a parser reads, until their sentences come back from it."""
 
-    def __init__(self) -> None:
+    def __init__(self, text: str = "") -> None:
         self._waiting: deque[str] = deque()
-        self._text, self._dropped, self._place = "", 0, 0
+        self._text, self._dropped, self._place = text, 0, 0
 
     def reading(self, lines: Iterable[str]) -> Iterator[str]:
         for line in lines:
@@ -65,9 +65,7 @@ def in_own_text(sentence: Sentence) -> Located:
     text = sentence.comment("text") if isinstance(sentence, ConlluSentence) else None
     if text is None or not _spells(text, sentence.forms):
         text = sentence.text()
-    locator = Locator()
-    list(locator.reading([text]))
-    return locator.locate(sentence)
+    return Locator(text).locate(sentence)
 
 
 def _spells(text: str, forms: Iterable[str]) -> bool:

@@ -29,16 +29,16 @@ def stop_promptly() -> None:
 
 
 def _watch(listening: socket.socket) -> None:
-    import psutil
-
     while (number := listening.recv(1)[0]) not in (signal.SIGINT, signal.SIGTERM):
         pass
     time.sleep(_GRACE_SECONDS)
     try:
+        discard_partial_files()
+        import psutil  # only now, or every command would pay for it at its start
+
         for worker in psutil.Process().children():  # such as the parser's
             with suppress(psutil.Error):
                 worker.terminate()
-        discard_partial_files()
         if os.isatty(2):  # a progress bar hides it
             os.write(2, _SHOW_CURSOR)
     finally:

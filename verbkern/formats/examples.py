@@ -47,12 +47,8 @@ def parse_examples(
 ) -> tuple[list[Example], np.ndarray]:
     named = re.search(r"\|B(T|V):|\|B(DV|S)[:|]", first_line)
     is_kelp = named or ".klp" in str(path).lower() or not is_number(first_line.split()[0])
-    parse, trees, examples, labels = (
-        parse_kelp_line if is_kelp else parse_light_line,
-        BracketParser(),
-        [],
-        [],
-    )
+    parse = parse_kelp_line if is_kelp else parse_light_line
+    trees, examples, labels = BracketParser(), [], []
     for number, line in enumerate(lines, 1):
         if (text := line.lstrip("\ufeff").strip()) and text[0] != "#":
             with errors_at(path, number):

@@ -35,9 +35,8 @@ def parse_light_line(line: str, trees: BracketParser) -> tuple[str, Example]:
         vector = example[f"vector{number}"] = parse_sparse(text)
         if options := [name for name in _LIGHT_OPTIONS if name in vector]:
             raise VerbkernError(f"verbkern has no equivalent of SVM-Light's {options[0]}:")
-    return f"{parse_number(target):.17g}" if parse_number(target) % 1 == 0 else target.lstrip(
-        "+"
-    ), example
+    value = parse_number(target)
+    return f"{value:.17g}" if value.is_integer() else target.lstrip("+"), example
 
 
 def write_svm_light(path: PathLike, examples: Sequence[Example], targets: Iterable[object]) -> None:

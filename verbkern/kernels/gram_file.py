@@ -51,10 +51,9 @@ def write_gram(
     if 8 * math.prod(squares.shape) <= memory and not on_cluster():
         matrix = whole_matrix(rows, columns, kernel.n_jobs)
         with write_bytes(path) as file:
+            # np.save would not say why a write failed.
             file.write(_header(matrix.dtype, matrix.shape))
-            file.write(
-                np.ascontiguousarray(matrix).data
-            )  # np.save would not say why a write failed
+            file.write(np.ascontiguousarray(matrix).data)
         return
     if Path(path).suffix == ".gz" or is_stream(path):
         raise file_error(path, None, "a matrix this large needs a plain file; or raise --memory")

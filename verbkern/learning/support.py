@@ -41,7 +41,7 @@ class SupportSet:
         }
 
     @cached_property
-    def _everything(self) -> Indexed:
+    def indexed_examples(self) -> Indexed:
         return self.kernel.index(self.examples)
 
     @cached_property
@@ -54,15 +54,15 @@ class SupportSet:
         weights = np.zeros((len(names), len(used)))
         for row, name in zip(weights, names, strict=True):
             row[machines[name].support] = machines[name].weights
-        return self._everything.take(used), weights
+        return self.indexed_examples.take(used), weights
 
     def kernel_values(self, name: str, example: Any) -> np.ndarray:
         """Return the kernel between one example and a machine's support."""
-        support = self._everything.take(self.machines[name].support)
+        support = self.indexed_examples.take(self.machines[name].support)
         return self.index([example]).against(support)[0]
 
     def index(self, examples: Sequence[Any]) -> Indexed:
-        return self.kernel.index_like(self._everything, examples)
+        return self.kernel.index_like(self.indexed_examples, examples)
 
     def margins(
         self, examples: Sequence[Any], wanted: Mapping[str, Sequence[int]]
@@ -129,10 +129,8 @@ class SupportSet:
         margins = np.tile([self.machines[name].bias for name in names], (len(examples), 1))
         if not self.examples:
             return margins
-        (support, weights), step = (
-            self._merged(tuple(names)),
-            _BLOCK_VALUES // len(self.examples) + 1,
-        )
+        support, weights = self._merged(tuple(names))
+        step = _BLOCK_VALUES // len(self.examples) + 1
         for part in progress.slices(len(examples), step, "Predicting"):
             margins[part] += (
                 weights @ support.against(self.index(examples[part]), self.kernel.n_jobs)

@@ -120,7 +120,8 @@ class _KernelModel(BaseEstimator):
         model.support_ = SupportSet(kernel, examples, machines)
         if cls is TreeClassifier:
             model.classes_ = classes
-        kernel.index(examples[:1])  # each view must be of its kernel's kind
+        # Prediction needs this index anyway, and building it checks each view against its kernel.
+        require(len(model.support_.indexed_examples) == len(examples), "it lacks some examples")
         return model
 
 

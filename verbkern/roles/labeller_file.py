@@ -60,7 +60,8 @@ def restore(archive: Archive, n_jobs: int) -> tuple[Stages, Thematic | None, Ver
     )
     require(likeness.components.shape == (len(likeness.landmarks),) * 2, "it lacks some landmarks")
     require(isinstance(header["heads"], bool), "it marks neither heads nor spans")
-    menus = Menus({sense: archive.part("roles").strings(sense) for sense in header["roles"]})
+    roles = archive.part("roles")
+    menus = Menus({sense: roles.strings(sense) for sense in roles.header})
     identifying = _restore_stage(archive.part("identification"), features.SHAPE_KINDS, 0, YES_OR_NO)
     vocabulary, network = _restore_stage(
         archive.part("classification"), features.ROLE_KINDS, likeness.width, menus

@@ -47,11 +47,8 @@ class _Arcs:
         siblings[siblings.index(old)] = word
         moved = [old, *(token for token in dependents[old] if token != word)]
         heads[word], self.relations[word] = heads[old], self.relations[old]
-        dependents[word], dependents[old], self.relations[old] = (
-            dependents[word] + moved,
-            [],
-            relation,
-        )
+        self.relations[old] = relation
+        dependents[word], dependents[old] = dependents[word] + moved, []
         for token in moved:
             heads[token] = word
 
