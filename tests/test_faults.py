@@ -20,7 +20,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's si
 STUCK_WHILE_WRITING = """
 import hashlib, signal, verbkern.cli, verbkern.formats.conllu_writer as writer
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with it ignored
-def stuck(*_):
+def stuck(*_, **__):
     print("writing", flush=True)
     hashlib.pbkdf2_hmac("sha512", b"", b"", 2**31 - 1, 640)
 writer.format_sentence = stuck

@@ -36,8 +36,8 @@ def check_choice(name: str, value: object, choices: Collection[str]) -> None:
         raise VerbkernError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
 
 
-def nearest(name: str, names: Iterable[str]) -> str:
+def nearest(name: str, names: Iterable[str], cutoff: float = 0.4) -> str:
     """Return a hint that lists the names most like `name`."""
     by_lower = {each.lower(): each for each in names}
-    close = difflib.get_close_matches(name.lower(), by_lower, 3, 0.4)
+    close = difflib.get_close_matches(name.lower(), by_lower, 3, cutoff)
     return f"; the nearest are {', '.join(by_lower[each] for each in close)}" if close else ""

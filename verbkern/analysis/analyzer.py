@@ -6,7 +6,7 @@ import io
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import count, islice
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +18,7 @@ from verbkern.analysis.results import Analyses, Analysis, Role, Verb
 from verbkern.errors import VerbkernError
 from verbkern.formats.conllu_reader import looks_like_conllu, parse_conllu
 from verbkern.formats.files import PathLike, peek, read_text
-from verbkern.formats.plain_text import check_prose, passages
+from verbkern.formats.plain_text import checked_prose, passages
 from verbkern.learning.annotation import Answer
 from verbkern.learning.verb_classifier import VerbClassifier
 from verbkern.loading import load_kind, use_encoder
@@ -106,12 +106,11 @@ class Analyzer:
         first_line, lines = peek(lines, comment="#")
         if first_line and looks_like_conllu(name, first_line):
             return map(in_own_text, parse_conllu(lines, name, skip_bad))
-        check_prose(name, first_line)
-        locator = Locator()
+        lines, locator = checked_prose(name, lines), Locator()
         return map(locator.locate, self.parser.parse(passages(locator.reading(lines))))
 
     def analyze(self, sentences: Iterable[Located]) -> Iterator[Analysis]:
-        sentences = iter(sentences)
+        sentences, numbers = iter(sentences), count(1)
         while batch := list(islice(sentences, _SENTENCES_AT_ONCE)):
             verbs = [[Instance(s.sentence, token) for token in s.sentence.verbs()] for s in batch]
             instances = [instance for each in verbs for instance in each]
@@ -119,7 +118,8 @@ class Analyzer:
                 senses = self._senses(instances)
                 found = zip(senses, self._roles(instances, senses), strict=True)
             for located, own in zip(batch, verbs, strict=True):
-                yield Analysis(located, [_verb(located, each, *next(found)) for each in own])
+                labelled = [_verb(located, each, *next(found)) for each in own]
+                yield Analysis(located, labelled, next(numbers))
 
     def _senses(self, instances: Sequence[Instance]) -> list[dict[str, Answer]]:
         senses: list[dict[str, Answer]] = [{} for _ in instances]

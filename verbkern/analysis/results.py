@@ -13,11 +13,12 @@ from verbkern.formats import arguments
 from verbkern.formats.arguments import Argument, format_arguments
 from verbkern.formats.conllu_writer import format_sentence
 from verbkern.formats.keys import FRAME, ROLESET, VERB_CLASS
+from verbkern.formats.tables import printable
 from verbkern.learning.annotation import Answer
 from verbkern.markup import Displayable, Markup, join, tag
 from verbkern.syntax.labels import NONE
 
-_CONTROLS = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
+_SPACES = re.compile(r"\s+")
 
 
 class Role(NamedTuple):
@@ -88,6 +89,7 @@ class Analysis(Displayable):
 
     located: Located
     verbs: Sequence[Verb]
+    number: int  # among the input's sentences, from 1
 
     @property
     def text(self) -> str:
@@ -106,7 +108,8 @@ class Analysis(Displayable):
         return {"text": self.text, "start": self.start, "end": self.end, "verbs": verbs}
 
     def as_conllu(self) -> str:
-        return format_sentence(self.located.sentence, {v.token: v.marks() for v in self.verbs})
+        marks = {verb.token: verb.marks() for verb in self.verbs}
+        return format_sentence(self.located.sentence, marks, sent_id=str(self.number))
 
     def _pieces(self, verb: Verb) -> Iterator[tuple[str, str | None]]:
         """Yield the text in order, each piece with its role; "" for the verb, and else None."""
@@ -121,7 +124,7 @@ class Analysis(Displayable):
         """Return a line for each verb. `paint` may colour a piece by its role."""
 
         def shown(text: str, role: str | None = None) -> str:
-            text = _CONTROLS.sub(" ", f"[{role} {text}]" if role else text)
+            text = printable(_SPACES.sub(" ", f"[{role} {text}]" if role else text))
             return text if role is None else paint(text, role)
 
         lines = [

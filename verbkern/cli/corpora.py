@@ -132,7 +132,8 @@ def parse(
     from verbkern.formats.conllu_writer import format_sentence
 
     check_output(output, text)
-    emit(map(format_sentence, vk.Parser(parser, jobs).read(text, lines)), output)
+    numbered = enumerate(vk.Parser(parser, jobs).read(text, lines), 1)
+    emit((format_sentence(each, sent_id=str(number)) for number, each in numbered), output)
 
 
 def lsa(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from verbkern.errors import VerbkernError
 from verbkern.formats.conllu_reader import ConlluSentence, split_columns
@@ -50,6 +51,14 @@ def format_sentence(sentence: Sentence, marks: Marks | None = None, **comments: 
             f"{sentence.relations[token]}\t_\t{misc}"
         )
     return "\n".join(lines) + "\n\n"
+
+
+def with_comments(sentence: ConlluSentence, comments: Mapping[str, str]) -> ConlluSentence:
+    """Set some comments of a sentence that keeps its lines. New ones go after the others."""
+    lines, new = sentence.block.split("\n"), {k: f"# {k} = {v}" for k, v in comments.items()}
+    kept = [new.pop(line[1:].partition("=")[0].strip(), line) for line in lines if line[:1] == "#"]
+    tokens = [line for line in lines if line[:1] != "#"]
+    return replace(sentence, block="\n".join([*kept, *new.values(), *tokens]))
 
 
 def _marked_lines(sentence: ConlluSentence, marks: Marks) -> list[str]:

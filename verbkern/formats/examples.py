@@ -16,6 +16,7 @@ from verbkern.formats.views import (
     is_number,
 )
 from verbkern.syntax.adapters import as_tree
+from verbkern.syntax.classes import one_spelling
 from verbkern.syntax.tree import BracketParser, Tree
 
 
@@ -57,7 +58,7 @@ def parse_examples(
             labels.append(label or None)
     if not examples:
         raise file_error(path, None, "the file holds no example")
-    return examples, np.array(labels, dtype=object)
+    return examples, np.array(one_spelling(labels), dtype=object)
 
 
 def tree_view(examples: Sequence[Example], view: str | None) -> list[Tree]:

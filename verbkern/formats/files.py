@@ -18,6 +18,8 @@ from verbkern.errors import file_error
 
 PathLike = str | os.PathLike[str]
 
+STANDARD_INPUT, STANDARD_OUTPUT = Path("/dev/stdin"), Path("/dev/stdout")
+
 _DESCRIPTOR_FOLDERS = Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd")
 _partial_files: set[Path] = set()
 
@@ -26,10 +28,18 @@ def _is_gzipped(path: PathLike) -> bool:
     return Path(path).suffix.lower() == ".gz"
 
 
+def _open(path: PathLike, mode: str) -> IO[bytes]:
+    """Open a file. A standard stream may be a socket, which only its descriptor reaches."""
+    descriptor = {STANDARD_INPUT: 0, STANDARD_OUTPUT: 1}.get(Path(path))
+    if descriptor is None:
+        return Path(path).open(mode)
+    return open(descriptor, mode, closefd=False)
+
+
 @contextmanager
 def read_bytes(path: PathLike) -> Iterator[io.BufferedReader]:
     try:
-        with (gzip.open if _is_gzipped(path) else open)(path, "rb") as file:
+        with gzip.open(path) if _is_gzipped(path) else _open(path, "rb") as file:
             yield cast(io.BufferedReader, file)
     except (EOFError, gzip.BadGzipFile, zlib.error) as error:
         raise file_error(path, None, f"damaged, or not a gzip file ({error})") from None
@@ -107,7 +117,7 @@ def discard_partial_files() -> None:
 
 @contextmanager
 def write_bytes(path: PathLike) -> Iterator[IO[bytes]]:
-    with replacing(path) as partial, partial.open("ab") as file:
+    with replacing(path) as partial, _open(partial, "ab" if is_stream(path) else "wb") as file:
         if _is_gzipped(path):
             with gzip.GzipFile("", "wb", compresslevel=3, fileobj=file, mtime=0) as zipped:
                 yield cast(IO[bytes], zipped)

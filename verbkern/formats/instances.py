@@ -2,29 +2,63 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from difflib import SequenceMatcher
 from functools import lru_cache
 
 import numpy as np
-from conllu.parser import parse_dict_value
 
-from verbkern.errors import file_error
+from verbkern.errors import VerbkernError, file_error
 from verbkern.formats.conllu_reader import read_sentences
 from verbkern.formats.files import PathLike
 from verbkern.syntax.labels import normal_lemma
 from verbkern.syntax.sentence import Instance, Sentence
 from verbkern.syntax.tags import EMPTY
 
+_JOINED_ITEM = re.compile(r"[;,&\s]\w+\s*=")
 _UNIT_TAGS = {"NOUN": "n", "PROPN": "n", "ADJ": "a", "ADV": "adv", "ADP": "prep", "NUM": "num"}
 
 
 @lru_cache(2**14)
 def misc_values(misc: str) -> Mapping[str, str | None]:
     """Parse a MISC value. `Key=_` gives None."""
-    pairs = (parse_dict_value(misc) or {}).items()
-    stripped = ((key.strip(), (value or "").strip()) for key, value in pairs)
+    pairs = (item.partition("=") for item in misc.split("|") if item.strip() not in ("", EMPTY))
+    stripped = ((key.strip(), value.strip()) for key, _, value in pairs)
     return {key: None if value in ("", EMPTY) else value for key, value in stripped}
+
+
+@lru_cache(2**14)
+def _mistake(misc: str, key: str) -> str | None:
+    """Say how a MISC value has mistyped the item `key`, if it has."""
+    values = misc_values(misc)
+    if key in values:
+        if len(re.findall(rf"(?:^|\|)\s*{re.escape(key)}\s*=", misc)) > 1:
+            return f"{key}= is given twice"
+        if _JOINED_ITEM.search(values[key] or ""):
+            return "items are divided by |"
+        return None
+    if re.search(rf"[;,&\s]{re.escape(key)}\s*=", misc):
+        return "items are divided by |"
+    if any(re.match(rf"{re.escape(key)}[:\s]", name) for name in values):
+        return f"a label is written {key}=VALUE"
+    if near := [name for name in values if _is_misspelling(name, key)]:
+        return f"is {near[0]}= meant to be {key}=?"
+    return None
+
+
+@lru_cache(2**10)
+def _is_misspelling(name: str, key: str) -> bool:
+    is_numbered = name.removeprefix(key).isdigit()  # Frame2 is a key of its own
+    return not is_numbered and SequenceMatcher(None, name.lower(), key.lower()).ratio() >= 0.85
+
+
+def _checked_values(sentence: Sentence, token: int, key: str) -> Mapping[str, str | None]:
+    """Return a token's MISC items, unless a slip would drop or corrupt the one named `key`."""
+    if cause := _mistake(misc := sentence.misc[token], key):
+        raise VerbkernError(f"{sentence.origin}: token {token + 1} has {misc[:80]!r}; {cause}")
+    return misc_values(misc)
 
 
 def marked_instances(sentences: Iterable[Sentence], key: str) -> list[Instance]:
@@ -32,13 +66,14 @@ def marked_instances(sentences: Iterable[Sentence], key: str) -> list[Instance]:
         Instance(sentence, token, key)
         for sentence in sentences
         for token, misc in enumerate(sentence.misc)
-        if key in misc and key in misc_values(misc)
+        if misc != EMPTY and key in _checked_values(sentence, token, key)
     ]
 
 
 def required_instances(sentences: Sequence[Sentence], key: str, path: PathLike) -> list[Instance]:
     """Return the marked instances, or say which keys the file has instead."""
-    if instances := marked_instances(sentences, key):
+    is_there = any(key in misc for sentence in sentences for misc in sentence.misc)
+    if is_there and (instances := marked_instances(sentences, key)):
         return instances
     cause = f"no token has the label key {key!r} in MISC ({keys_there(sentences)})"
     raise file_error(path, None, cause)
@@ -50,8 +85,8 @@ def keys_there(sentences: Iterable[Sentence]) -> str:
 
 
 def labels_of(instances: Iterable[Instance], key: str) -> np.ndarray:
-    misc = (instance.sentence.misc[instance.target] for instance in instances)
-    return np.array([misc_values(text).get(key) for text in misc], dtype=object)
+    labels = [_checked_values(each.sentence, each.target, key).get(key) for each in instances]
+    return np.array(labels, dtype=object)
 
 
 def read_instances(

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 import numpy as np
 
 from verbkern.errors import VerbkernError
+from verbkern.formats import suffixes
 from verbkern.formats.files import PathLike, write_text
 from verbkern.formats.views import (
     Example,
@@ -62,6 +63,7 @@ def _kelp_blocks(example: Example) -> Iterator[str]:
 
 def write_kelp(path: PathLike, examples: Iterable[Example], labels: Iterable[object]) -> None:
     """Write a `.klp` file."""
+    suffixes.KELP.check(path)
     with write_text(path) as out:
         for example, label in zip(examples, labels, strict=True):
             if re.search(r"[|\r\n]", text := "" if label is None else str(label)):

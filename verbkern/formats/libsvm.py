@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from verbkern.formats import suffixes
 from verbkern.formats.files import PathLike, write_text
 from verbkern.formats.views import (
     parse_number,
@@ -14,6 +15,7 @@ from verbkern.formats.views import (
 
 def write_libsvm(path: PathLike, gram: np.ndarray, labels: Iterable[object]) -> None:
     """Write LIBSVM's precomputed-kernel format, for `svm-train -t 4`. Its labels are numbers."""
+    suffixes.LIBSVM.check(path)
     values = "".join(f" {column}:%.7g" for column in range(1, gram.shape[1] + 1))
     with write_text(path) as out:
         for number, (label, row) in enumerate(zip(labels, gram, strict=True), 1):

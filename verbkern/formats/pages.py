@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from verbkern.formats import suffixes
 from verbkern.formats.files import PathLike, write_text
 from verbkern.markup import STYLE, Markup, tag
 
@@ -16,6 +17,7 @@ _OPENING = """<!doctype html>
 
 def write_page(path: PathLike, title: str, content: Iterable[Markup]) -> None:
     """Write one HTML file that loads nothing and runs nothing."""
+    suffixes.HTML.check(path)
     with write_text(path) as out:
         out.write(_OPENING.format(title=tag("title", title), style=STYLE) + tag("h1", title))
         out.writelines(content)

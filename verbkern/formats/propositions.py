@@ -5,18 +5,28 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from conllu.parser import DEFAULT_FIELDS
+
 from verbkern.formats.arguments import Argument
-from verbkern.formats.conllu_reader import BadRow, numbered_blocks, split_columns, word_columns
+from verbkern.formats.conllu_reader import (
+    BadRow,
+    ConlluSentence,
+    numbered_blocks,
+    split_columns,
+    word_columns,
+)
 from verbkern.formats.files import PathLike
 from verbkern.formats.skipping import BadSentences
-from verbkern.syntax.sentence import Sentence
 from verbkern.syntax.tags import EMPTY, PENN_TO_UNIVERSAL
 
+# Outside English, Universal PropBank 1.0 has `Y` and the sense in place of DEPS and MISC.
+_MULTILINGUAL = "Universal PropBank, multilingual"
 # The columns before the arguments. The last one names the predicate's sense.
 _LAYOUTS = {
     "Universal PropBank": "id form lemma upos xpos feats head deprel deps misc sense",
+    _MULTILINGUAL: "id form lemma upos xpos feats head deprel - sense",
     "CoNLL-2008": "id - - - - form lemma xpos head deprel sense",
-    "CoNLL-2009": "id form lemma - xpos - - - head - deprel - - sense",
+    "CoNLL-2009": "id form lemma - xpos - feats - head - deprel - - sense",
 }
 
 
@@ -27,7 +37,7 @@ class Predicate(NamedTuple):
 
 
 class Propositions(NamedTuple):
-    sentence: Sentence
+    sentence: ConlluSentence
     predicates: list[Predicate]
     layout: str
 
@@ -44,11 +54,19 @@ def parse_propositions(
         rows = [[cell.strip() for cell in split_columns(line)] for _, line in numbered]
         try:
             layout = layout or _layout_of(rows)
-            yield _propositions(rows, layout, f"{path}, line {first_line}")
+            if layout == "Universal PropBank" and has_predicate_flag(rows):
+                layout = _MULTILINGUAL
+            comments = [line for line in block.split("\n") if line[0] == "#"]
+            yield _propositions(rows, comments, layout, f"{path}, line {first_line}")
             found += 1
         except BadRow as bad:
             bad_sentences.meet(numbered[bad.args[0]][0], bad.args[1])
     bad_sentences.finish(found)
+
+
+def has_predicate_flag(rows: Iterable[list[str]]) -> bool:
+    """Tell whether some token has `Y` in the ninth column, where CoNLL-U has DEPS."""
+    return any(row[8:9] == ["Y"] for row in rows)
 
 
 def _layout_of(rows: list[list[str]]) -> str:
@@ -65,7 +83,9 @@ def _layout_of(rows: list[list[str]]) -> str:
     raise BadRow(0, "these are not the columns of CoNLL-2008, CoNLL-2009 or Universal PropBank")
 
 
-def _propositions(rows: list[list[str]], layout: str, origin: str) -> Propositions:
+def _propositions(
+    rows: list[list[str]], comments: list[str], layout: str, origin: str
+) -> Propositions:
     fields = _LAYOUTS[layout].split()
     width = len(fields)
     words = [(number, row) for number, row in enumerate(rows) if row[0].isdigit()]
@@ -77,14 +97,17 @@ def _propositions(rows: list[list[str]], layout: str, origin: str) -> Propositio
             cause = f"{layout} with {len(tokens)} predicates has {width + len(tokens)} columns"
             raise BadRow(number, f"{cause}, but found {len(row)}")
     # Multiword tokens and empty nodes may lack the last columns.
-    lines = ["\t".join([*row, *[EMPTY] * width][:width]) for row in rows]
-    forms, lemmas, upos, xpos, heads, relations, misc = word_columns(lines, fields)
-    if "upos" not in fields:
-        upos = [PENN_TO_UNIVERSAL.get(tag, EMPTY) for tag in xpos]
+    lines = [_as_conllu(dict(zip(fields, row, strict=False))) for row in rows]
+    columns = word_columns(lines, DEFAULT_FIELDS)
     predicates = []
     for column, token in enumerate(tokens, width):
         roles = [(head, row[column]) for head, (_, row) in enumerate(words)]
         found = [Argument(role, [range(n, n + 1)]) for n, role in roles if role not in (EMPTY, "V")]
         predicates.append(Predicate(token, senses[token], found))
-    sentence = Sentence(forms, lemmas, upos, xpos, heads, relations, misc, origin=origin)
+    sentence = ConlluSentence(*columns, origin=origin, block="\n".join([*comments, *lines]))
     return Propositions(sentence, predicates, layout)
+
+
+def _as_conllu(cells: dict[str, str]) -> str:
+    cells.setdefault("upos", PENN_TO_UNIVERSAL.get(cells.get("xpos", EMPTY), EMPTY))
+    return "\t".join(cells.get(name) or EMPTY for name in DEFAULT_FIELDS)

@@ -23,7 +23,10 @@ class BadSentences:
         if not good:
             cause = f"no sentence is well-formed ({self._first})" if self._skipped else None
             raise file_error(self._path, None, cause or "the file holds no sentence")
+        counts = f"{self._skipped:,} of {self._skipped + good:,} sentences"
+        if self._skipped > good:
+            cause = f"{counts} are malformed, so the file has another format ({self._first})"
+            raise file_error(self._path, None, cause)
         if self._skipped:
-            counts = f"{self._skipped:,} of {self._skipped + good:,} sentences"
             message = f"{self._path}: skipped {counts}; the first is at {self._first}"
             warnings.warn(message, VerbkernWarning, stacklevel=3)

@@ -7,10 +7,10 @@ import io
 import re
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 from verbkern.errors import file_error
+from verbkern.formats import suffixes
 from verbkern.formats.files import PathLike, read_text, write_text
 
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
@@ -25,10 +25,13 @@ def write_sheet(
     path: PathLike, rows: Sequence[Mapping[str, str]], columns: Sequence[str] = ()
 ) -> None:
     """Write with tabs, or commas for `.csv`. An apostrophe keeps a formula from running."""
+    suffixes.TABLE.check(path)
     header = list(dict.fromkeys([*columns, *(name for row in rows for name in row)]))
     with write_text(path) as out:
         writer = csv.writer(
-            out, delimiter="," if Path(path).suffix == ".csv" else "\t", lineterminator="\n"
+            out,
+            delimiter="," if suffixes.format_suffix(path) == ".csv" else "\t",
+            lineterminator="\n",
         )
         for cells in [header, *([row.get(name, "") for name in header] for row in rows)]:
             writer.writerow("'" * bool(_FORMULA.match(cell)) + cell for cell in cells)

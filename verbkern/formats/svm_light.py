@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 
 from verbkern.errors import VerbkernError
+from verbkern.formats import suffixes
 from verbkern.formats.files import PathLike, write_text
 from verbkern.formats.views import (
     Example,
@@ -41,6 +42,7 @@ def parse_light_line(line: str, trees: BracketParser) -> tuple[str, Example]:
 
 def write_svm_light(path: PathLike, examples: Sequence[Example], targets: Iterable[object]) -> None:
     """Write an SVM-Light-TK file. Named features are numbered in order, and texts are left out."""
+    suffixes.SVM_LIGHT.check(path)
     views = (view for example in examples for view in example.values())
     names = sorted({name for view in views if isinstance(view, Mapping) for name in view})
     numbered = all(name.isdecimal() and int(name) > 0 for name in names)

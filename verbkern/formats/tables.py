@@ -2,7 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
+
+# Control characters, and those that reverse the direction of the text after them.
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def printable(text: str) -> str:
+    """Spell out the characters that a terminal would obey, such as the escape code."""
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def percent(share: float | None) -> str:
@@ -10,6 +19,7 @@ def percent(share: float | None) -> str:
 
 
 def _aligned(lines: Sequence[Sequence[str]], numeric: slice) -> list[list[str]]:
+    lines = [list(map(printable, line)) for line in lines]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     right = range(len(widths))[numeric]
     return [

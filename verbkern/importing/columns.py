@@ -29,7 +29,11 @@ def import_propositions(
                 )
                 for token, roleset, heads in predicates
             ]
-            yield Labelled(sentence, targets, {})
+            comments = {"text": sentence.comment("text") or sentence.text()}
+            # Early treebanks call it sentence_id.
+            if name := sentence.comment("sent_id") or sentence.comment("sentence_id"):
+                comments["sent_id"] = name
+            yield Labelled(sentence, targets, comments)
 
     with peek_text(path) as (_, lines):
         write_labelled(items(lines), output, report)

@@ -125,9 +125,7 @@ def _target(annotation: Annotation, tokens: Sequence[range]) -> Target:
         if covered := covered_tokens(span.characters, tokens):
             pieces.setdefault(span.role, []).append(covered)
     unit = annotation.unit
-    marks = {
-        FRAME: unit.frame,
-        "LU": unit.key,
-        arguments.SPANS: format_arguments(Argument(*each) for each in pieces.items()),
-    }
+    marks = {FRAME: unit.frame, "LU": unit.key}
+    if annotation.has_elements:  # `Args=_` would claim that it has none
+        marks[arguments.SPANS] = format_arguments(Argument(*each) for each in pieces.items())
     return Target(covered_tokens(annotation.target[0], tokens).start, unit.lemma, marks)

@@ -17,7 +17,8 @@ from verbkern.resources.parser import Parser
 from verbkern.resources.propbank import Pointer, PropBank, Proposition
 from verbkern.resources.semlink import SemLink
 from verbkern.resources.treebank import Treebank
-from verbkern.resources.verbnet import VerbNet, top_class
+from verbkern.resources.verbnet import VerbNet
+from verbkern.syntax.classes import top_class
 from verbkern.syntax.constituency import Phrases
 from verbkern.syntax.labels import NONE
 from verbkern.syntax.tree import Tree

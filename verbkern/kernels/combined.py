@@ -3,15 +3,22 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar, NamedTuple
+from itertools import chain
+from numbers import Real
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
+from sklearn.base import clone
 
-from verbkern.errors import VerbkernError
+from verbkern.errors import VerbkernError, nearest
 from verbkern.kernels.base import Kernel
 from verbkern.kernels.squares import Indexed
+from verbkern.kernels.tree_kernel import TreeKernel
+from verbkern.syntax.adapters import as_tree
 
 
 class Part(NamedTuple):
@@ -29,11 +36,15 @@ class _Combination(Kernel):
         self.parts = parts
         self.n_jobs = n_jobs
 
-    def checked_parts(self) -> list[Part]:
-        parts = [Part(*each) for each in self.parts]
+    def _parts(self) -> list[Part]:
+        is_listed = isinstance(self.parts, Sequence) and all(
+            isinstance(each, tuple | list) and len(each) in (2, 3) for each in self.parts
+        )
+        parts = [Part(*each) for each in self.parts] if is_listed else []
         if not parts or not all(
             isinstance(p.view, str | None)
             and isinstance(p.kernel, Kernel)
+            and isinstance(p.weight, Real)
             and 0 <= p.weight < math.inf
             for p in parts
         ):
@@ -42,41 +53,185 @@ class _Combination(Kernel):
             )
         return parts
 
+    def check(self) -> None:
+        for part in self._parts():
+            part.kernel.check()
+
+    def views(self) -> list[str]:
+        found = ([part.view] if part.view else part.kernel.views() for part in self._parts())
+        return list(dict.fromkeys(chain.from_iterable(found)))
+
+    def snapshot(self, X: Iterable[Any]) -> list[Any]:
+        examples, readers = list(X), self._readers()
+        if not self.views():
+            return _snapshot(readers[None], examples)
+        columns = {view: _snapshot(each, _view(examples, view)) for view, each in readers.items()}
+        return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+    def _readers(self) -> dict[str | None, list[Kernel]]:
+        """Return the kernels that read each view, through any nested sums and products."""
+        readers: dict[str | None, list[Kernel]] = {}
+        for view, kernel, _ in self._parts():
+            is_nested = view is None and isinstance(kernel, _Combination)
+            for name, found in (kernel._readers() if is_nested else {view: [kernel]}).items():
+                readers.setdefault(name, []).extend(found)
+        return readers
+
     def index(self, X: Iterable[Any]) -> IndexedParts:
-        examples, parts = list(X), self.checked_parts()
-        check_views(examples, [part.view for part in parts if part.view])
+        examples, parts = list(X), self._parts()
+        check_views(examples, self.views())
         indexed = [part.kernel.index(_view(examples, part.view)) for part in parts]
         return IndexedParts(self.operation, indexed, [part.weight for part in parts])
 
     def index_like(self, reference: IndexedParts, X: Iterable[Any]) -> IndexedParts:
-        examples, pairs = list(X), zip(self.checked_parts(), reference.parts, strict=True)
+        examples, pairs = list(X), zip(self._parts(), reference.parts, strict=True)
+        check_spelling(examples, self.views())
         return replace(
             reference, parts=[p.kernel.index_like(r, _view(examples, p.view)) for p, r in pairs]
         )
 
+    def _named_parts(self) -> dict[str, Part]:
+        parts, views = self._parts(), Counter(part.view for part in self._parts())
+        return {
+            part.view if part.view and views[part.view] == 1 else f"part{place}": part
+            for place, part in enumerate(parts)
+        }
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """Get the parameters.
+
+        Parameters
+        ----------
+        deep : bool, default=True
+            Also list each part's, as ``VIEW__lam`` or ``VIEW__weight``. A part with no view of
+            its own is named by its place: ``part0``, ``part1`` and so on.
+
+        Returns
+        -------
+        dict
+            Each parameter's value.
+        """
+        params = super().get_params(deep=False)
+        with suppress(VerbkernError):  # malformed parts are reported when the kernel is used
+            for name, (_, kernel, weight) in self._named_parts().items() if deep else ():
+                own = kernel.get_params() | {"weight": weight}
+                params |= {f"{name}__{key}": value for key, value in own.items()}
+        return params
+
+    def set_params(self, **params: Any) -> Self:
+        """Set parameters of this kernel or of its parts.
+
+        Parameters
+        ----------
+        **params : dict
+            The new values, named as `get_params` lists them. A bare name, such as ``lam``, sets
+            that parameter in every part that has it.
+
+        Returns
+        -------
+        self
+            The kernel.
+        """
+        super().set_params(**{key: params.pop(key) for key in {"parts", "n_jobs"} & set(params)})
+        # The parts are copied, since one kernel object may serve as several of them.
+        parts = {n: p._replace(kernel=clone(p.kernel)) for n, p in self._named_parts().items()}
+        for key, value in sorted(params.items(), key=lambda item: "__" in item[0]):
+            name, _, inner = key.partition("__")
+            if name in parts and inner == "weight":
+                parts[name] = parts[name]._replace(weight=value)
+            elif name in parts and inner:
+                parts[name].kernel.set_params(**{inner: value})
+            elif takers := [p.kernel for p in parts.values() if _has_parameter(p.kernel, key)]:
+                for kernel in takers:
+                    kernel.set_params(**{key: value})
+            else:
+                raise VerbkernError(
+                    f"no part has the parameter {key!r}{nearest(key, self.get_params())}"
+                )
+        if params:
+            self.parts = list(parts.values())
+        return self
+
     def __sklearn_clone__(self) -> _Combination:
-        parts = [(p.view, p.kernel.__sklearn_clone__(), p.weight) for p in self.checked_parts()]
+        parts = [part._replace(kernel=clone(part.kernel)) for part in self._parts()]
         return type(self)(parts, n_jobs=self.n_jobs)
 
 
 class KernelSum(_Combination):
-    """The weighted sum of its `parts`, each `(view, kernel)` or `(view, kernel, weight)`."""
+    """The weighted sum of some kernels, each on one view of an example.
+
+    An example is a dictionary from the name of a view to a tree or a vector. A view that an
+    example lacks counts as empty.
+
+    Parameters
+    ----------
+    parts : list of tuple
+        Each is ``(view, kernel)`` or ``(view, kernel, weight)``. A part whose view is None sees
+        the whole example, so sums and products nest.
+    n_jobs : int, default=-1
+        The number of threads; -1 uses all cores.
+
+    Examples
+    --------
+    >>> both = vk.KernelSum([("tree", vk.TreeKernel("sst"), 2.0), ("bow", vk.VectorKernel())])
+    >>> both([{"tree": "(a(b))", "bow": {"b": 1}}], [{"tree": "(a(b))", "bow": {"c": 1}}])
+    array([[2.]], dtype=float32)
+    """
 
     operation = np.add
 
 
 class KernelProduct(_Combination):
-    """The product of its `parts`. A part with the view None can be a whole `KernelSum`."""
+    """The product of some kernels, each on one view of an example.
+
+    Parameters
+    ----------
+    parts : list of tuple
+        As for `KernelSum`. A part whose view is None can be a whole `KernelSum`.
+    n_jobs : int, default=-1
+        The number of threads; -1 uses all cores.
+    """
 
     operation = np.multiply
 
 
-def check_views(examples: list[Any], views: Iterable[str]) -> None:
-    """Refuse a view that no example has. Only a whole data set tells: a part of it may lack one."""
+def _has_parameter(kernel: Kernel, name: str) -> bool:
+    if isinstance(kernel, _Combination):
+        return any(_has_parameter(part.kernel, name) for part in kernel._parts())
+    return name in kernel.get_params()
+
+
+def _snapshot(readers: Sequence[Kernel], column: list[Any]) -> list[Any]:
+    """Copy a view for its kernels. If they read different things in it, it is copied whole."""
+    first, *others = (kernel.snapshot(column) for kernel in readers)
+    is_tree = all(isinstance(kernel, TreeKernel) for kernel in readers)
+    return list(map(as_tree, column)) if is_tree and any(o != first for o in others) else first
+
+
+def check_views(examples: list[Any], views: Sequence[str]) -> None:
+    """Refuse a data set in which no example has one of the views, or some misspell it."""
     for view in views:
         if examples and not any(view in example for example in _as_dictionaries(examples)):
-            cause = f"no example has the view {view!r}; the first has {', '.join(examples[0])}"
-            raise VerbkernError(cause)
+            listed = ", ".join(map(str, examples[0]))
+            raise VerbkernError(f"no example has the view {view!r}; the first has {listed}")
+    check_spelling(examples, views)
+
+
+def check_spelling(examples: list[Any], views: Sequence[str]) -> None:
+    """Refuse an example that lacks a view and has another key in its place.
+
+    A key is in its place if the kernel does not read it, and no example has both. Where other
+    examples do have the view, the key must also resemble it.
+    """
+    for view in views:
+        if not (lacking := [each for each in _as_dictionaries(examples) if view not in each]):
+            continue
+        beside = set().union(*(each for each in examples if view in each))
+        strays = sorted(map(str, set().union(*lacking) - beside - set(views)))
+        if found := nearest(view, strays, cutoff=0.7 if beside else 0):
+            raise VerbkernError(
+                f"some examples lack the view {view!r}{found}; None is an empty one"
+            )
 
 
 def _view(examples: list[Any], view: str | None) -> list[Any]:
@@ -85,7 +240,7 @@ def _view(examples: list[Any], view: str | None) -> list[Any]:
 
 
 def _as_dictionaries(examples: list[Any]) -> list[Mapping[str, Any]]:
-    if not all(isinstance(example, Mapping) for example in examples):
+    if not all(issubclass(kind, Mapping) for kind in set(map(type, examples))):
         raise VerbkernError(
             "a sum or product of kernels takes dictionaries from view to tree or vector"
         )
@@ -104,27 +259,35 @@ class IndexedParts:
     def take(self, examples: np.ndarray) -> IndexedParts:
         return replace(self, parts=[part.take(examples) for part in self.parts])
 
-    def _combine(self, values: Iterable[np.ndarray]) -> np.ndarray:
-        """Combine in place, so that no more than two matrices exist at once."""
+    def _combine(self, matrices: Callable[[], Iterable[np.ndarray]]) -> np.ndarray:
+        """Combine the parts' matrices, and do so again in float64 if float32 overflows."""
+        for least_type in (np.float32, np.float64):
+            with suppress(FloatingPointError):
+                return self._fold(
+                    each.astype(np.result_type(each, least_type), copy=False) for each in matrices()
+                )
+        raise VerbkernError("the kernel's values overflow float64; normalise its parts")
+
+    def _fold(self, matrices: Iterable[np.ndarray]) -> np.ndarray:
+        """Work in place, so that no more than two matrices exist at once."""
         total = None
-        for matrix, weight in zip(values, self.weights, strict=True):
-            if weight != 1:
-                matrix *= weight
-            fits = total is not None and total.dtype == matrix.dtype
-            total = (
-                matrix
-                if total is None
-                else self.operation(total, matrix, out=total if fits else None)
-            )
+        for matrix, weight in zip(matrices, self.weights, strict=True):
+            with np.errstate(over="raise"):
+                if weight != 1:
+                    matrix *= weight
+                if total is not None:
+                    out = total if total.dtype == matrix.dtype else None
+                    matrix = self.operation(total, matrix, out=out)
+            total = matrix
         assert total is not None
         return total
 
     def diagonal(self) -> np.ndarray:
-        return self._combine(part.diagonal() for part in self.parts)
+        return self._combine(lambda: (part.diagonal() for part in self.parts))
 
     def gram(self, n_jobs: int | None = 1) -> np.ndarray:
-        return self._combine(part.gram(n_jobs) for part in self.parts)
+        return self._combine(lambda: (part.gram(n_jobs) for part in self.parts))
 
     def against(self, columns: IndexedParts, n_jobs: int | None = 1) -> np.ndarray:
-        pairs = zip(self.parts, columns.parts, strict=True)
-        return self._combine(ours.against(theirs, n_jobs) for ours, theirs in pairs)
+        pairs = list(zip(self.parts, columns.parts, strict=True))
+        return self._combine(lambda: (ours.against(theirs, n_jobs) for ours, theirs in pairs))

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from verbkern.errors import VerbkernError
 from verbkern.kernels.gram import Side, diagonal
 from verbkern.kernels.indexed import IndexedTrees
 from verbkern.kernels.nodes import NOTHING, FlatTrees
@@ -30,6 +31,9 @@ class ContextualKernel(TreeKernel):
         forest = super().forest([each.tree for each in X])
         return forest._replace(names=list(map(labels.anonymous, forest.names)))
 
+    def snapshot(self, X: Iterable[Any]) -> list[ContextualTree]:
+        return list(X)
+
     def index(self, X: Iterable[Any]) -> IndexedTrees:
         forest = self.forest(trees := list(X))
         return self._with_vectors(self.index_forest(forest, False, False), forest, trees)
@@ -48,7 +52,7 @@ class ContextualKernel(TreeKernel):
             [each.vectors for each in trees] or [np.empty((0, 1))], dtype=np.float32
         )
         if len(vectors) != lexical.sum():
-            raise ValueError("each lexical node needs one vector")
+            raise VerbkernError("each lexical node needs one vector")
         vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
         word = np.where(lexical, lexical.cumsum() - 1, NOTHING).astype(np.int32)
         # A label of its own keeps each word from being shared with another.

@@ -8,7 +8,16 @@ import numpy as np
 
 from verbkern.kernels.cosines import Cosines, RowWords, fill_bundle
 from verbkern.kernels.jit import entry_point, helper
-from verbkern.kernels.lanes import LANES, fetch_and_add, fill, flat, load, store, transpose
+from verbkern.kernels.lanes import (
+    LANES,
+    fetch_and_add,
+    fill,
+    flat,
+    load,
+    round_down,
+    store,
+    transpose,
+)
 from verbkern.kernels.nodes import Nodes
 from verbkern.kernels.panels import Scratch, compare_panels, lane_rows_for, select_similarities
 from verbkern.kernels.pool import zeros
@@ -26,6 +35,7 @@ class Target(NamedTuple):
     row_scale: np.ndarray
     column_scale: np.ndarray  # padded by LANES
     symmetric: bool  # compute one triangle and mirror it
+    rounding: float  # a value that passes 1 by less than this is written as 1
 
 
 class Block(NamedTuple):
@@ -140,10 +150,11 @@ def _write_tile(target: Target, first: int, width: int, diagonal: int, scratch: 
     numbers, first_row, left = flat(totals), max(diagonal, 0), target.first_column + first
     column_scale = target.column_scale[first : first + strips * LANES].reshape(-1, LANES)
     spoiled = zero = fill(totals, 0)
+    one, nearly_one = fill(totals, 1), fill(totals, 1 + target.rounding)
     for row in range(first_row, height):
         for strip in range(strips):
             scale = load(column_scale, strip) * fill(totals, target.row_scale[row])
-            value = load(totals, row * strips + strip) * scale
+            value = round_down(load(totals, row * strips + strip) * scale, one, nearly_one)
             store(totals, row * strips + strip, value)
             spoiled = spoiled + value * zero  # NaN once any value is not finite
     for row in range(width if diagonal >= 0 else 0):

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from verbkern.errors import VerbkernError
 from verbkern.kernels.base import Kernel
 
 
@@ -15,6 +16,13 @@ class EqualityKernel(Kernel):
 
     def __init__(self, otherwise: float = 0.0) -> None:
         self.otherwise = otherwise
+
+    def check(self) -> None:
+        if not isinstance(self.otherwise, int | float) or not 0 <= self.otherwise <= 1:
+            raise VerbkernError(f"otherwise must be from 0 to 1, not {self.otherwise!r}")
+
+    def snapshot(self, X: Iterable[str]) -> list[str]:
+        return list(X)
 
     def index(self, X: Iterable[str]) -> IndexedNames:
         numbers: dict[str, int] = {}

@@ -34,7 +34,10 @@ _OVERFLOW = (
     "the kernel's values overflow float64 on these trees; lower lambda, mu or the leaf weight"
 )
 # Self-kernels outside this range leave float32 too little room.
-_FLOAT32_RANGE = (1e-25, 1e30)
+FLOAT32_RANGE = (1e-25, 1e30)
+# Long sums drift in float32, so trees with more nodes or children than this are done in float64.
+_FLOAT32_NODES, _FLOAT32_CHILDREN = 1_000, 64
+_ROUNDING = 1e-4  # how far rounding can lift a normalised value over 1
 _MOST_KEPT_BYTES = 2**27
 _recent = threading.local()
 
@@ -66,8 +69,16 @@ class Side(NamedTuple):
     def fits_float32(self) -> bool:
         if self.diagonal is None:
             return True
-        low, high = _FLOAT32_RANGE
+        low, high = FLOAT32_RANGE
         return not ((self.diagonal > high) | ((self.diagonal < low) & (self.diagonal > 0))).any()
+
+    def large_trees(self) -> np.ndarray:
+        """Return the places of the trees whose sums are too long for float32."""
+        nodes = self.flat.nodes
+        is_large = nodes.tree_start[1:] - nodes.tree_start[:-1] > _FLOAT32_NODES
+        wide_nodes = np.flatnonzero(nodes.arity > _FLOAT32_CHILDREN)
+        is_large[nodes.tree_start.searchsorted(wide_nodes, "right") - 1] = True
+        return np.flatnonzero(is_large)
 
     def scale(self, rule: Rule) -> np.ndarray:
         """Return each tree's factor in the final values. A self-kernel of 0 gives 0."""
@@ -119,14 +130,40 @@ class Engine(NamedTuple):
         rows again.
         """
         other = columns or rows
-        fits = rows.fits_float32() and other.fits_float32()
-        for dtype in (np.float32, np.float64) if fits else (np.float64,):
-            out = np.empty((rows.tree_count, other.tree_count), dtype)
-            if self._fill(out, rows, columns, planned or self.row_blocks(rows)):
-                if columns is None and rows.diagonal is not None:
-                    np.fill_diagonal(out, rows.diagonal > 0)
-                return out
-        raise VerbkernError(_OVERFLOW)
+        fits = self.rule.fits(FLOAT32_RANGE[0]) and rows.fits_float32() and other.fits_float32()
+        out = self._computed(np.float32, rows, columns, planned) if fits else None
+        if out is None:
+            out = self.in_float64(rows, columns, planned)
+        else:
+            self._refine(out, rows, columns)
+        if columns is None and rows.diagonal is not None:
+            np.fill_diagonal(out, rows.diagonal > 0)
+        return out
+
+    def _computed(
+        self, dtype: type, rows: Side, columns: Side | None, planned: list[RowBlock] | None
+    ) -> np.ndarray | None:
+        """Return the matrix in one precision, or None if a value overflows it."""
+        out: np.ndarray = np.empty((rows.tree_count, (columns or rows).tree_count), dtype)
+        return out if self._fill(out, rows, columns, planned or self.row_blocks(rows)) else None
+
+    def in_float64(
+        self, rows: Side, columns: Side | None, planned: list[RowBlock] | None = None
+    ) -> np.ndarray:
+        if (out := self._computed(np.float64, rows, columns, planned)) is None:
+            raise VerbkernError(_OVERFLOW)
+        return out
+
+    def _refine(self, out: np.ndarray, rows: Side, columns: Side | None) -> None:
+        """Compute the rows and the columns of large trees again, in float64."""
+        if len(large := rows.large_trees()):
+            out[large] = self.in_float64(rows.take(large), columns or rows)
+            if columns is None:
+                square = np.tril(out[np.ix_(large, large)])
+                out[:, large] = out[large].T
+                out[np.ix_(large, large)] = square + np.tril(square, -1).T
+        if columns is not None and len(large := columns.large_trees()):
+            out[:, large] = self.in_float64(rows, columns.take(large))
 
     def _blocks(self, nodes: Nodes) -> list[tuple[int, int]]:
         """Cut trees into spans that keep to the limits on nodes and on distinct words."""
@@ -153,6 +190,7 @@ class Engine(NamedTuple):
         row_scale, column_scale = rows.scale(self.rule), columns.scale(self.rule)
         column_scale = np.concatenate([column_scale, np.zeros(LANES)]).astype(out.dtype)
         column_blocks = self._blocks(columns.flat.nodes)
+        rounding = 0.0 if rows.diagonal is None else _ROUNDING
         with progress.task("Comparing trees", out.size) as advance:
             for block in row_blocks:
                 top, height = block.first_tree, block.tree_count
@@ -160,7 +198,7 @@ class Engine(NamedTuple):
                     if symmetric and left > top:
                         break
                     scales = row_scale[top : top + height], column_scale[left:]
-                    target = Target(out, top, left, *scales, symmetric)
+                    target = Target(out, top, left, *scales, symmetric, rounding)
                     nodes = columns.flat.nodes.between(left, stop)
                     for done, finite in self._fill_block(
                         block, nodes, columns.flat.vectors, target

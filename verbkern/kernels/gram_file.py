@@ -17,8 +17,10 @@ from typing import IO, Any
 import numpy as np
 
 from verbkern.errors import VerbkernError, file_error
+from verbkern.formats import suffixes
 from verbkern.formats.files import PathLike, is_stream, write_bytes, write_text
 from verbkern.kernels.cluster import on_cluster
+from verbkern.kernels.gram import FLOAT32_RANGE
 from verbkern.kernels.squares import SIDE, Corner, Squares, whole_matrix
 from verbkern.kernels.tree_kernel import TreeKernel
 from verbkern.syntax.tree import Tree
@@ -41,6 +43,8 @@ def write_gram(
     A large matrix grows in `path.unfinished`, which has no `.npy` header until it is whole. A
     second call with the same trees and settings goes on from where the first one stopped.
     """
+    suffixes.NPY.check(path)
+    X, Y = kernel.snapshot(X), None if Y is None else kernel.snapshot(Y)
     if not memory >= _LEAST_MEMORY:
         raise VerbkernError("the memory must be at least 1M")
     rows = kernel.index(X)
@@ -48,7 +52,11 @@ def write_gram(
     squares = Squares(
         rows, columns, min(math.isqrt(int(min(memory, 2**40)) // _BYTES_FOR_EACH_VALUE), SIDE)
     )
-    if 8 * math.prod(squares.shape) <= memory and not on_cluster():
+    if (
+        8 * math.prod(squares.shape) <= memory
+        and not on_cluster()
+        and not _growing(Path(path)).exists()
+    ):
         matrix = whole_matrix(rows, columns, kernel.n_jobs)
         with write_bytes(path) as file:
             # np.save would not say why a write failed.
@@ -58,8 +66,12 @@ def write_gram(
     if Path(path).suffix == ".gz" or is_stream(path):
         raise file_error(path, None, "a matrix this large needs a plain file; or raise --memory")
     largest = max(each.diagonal().max(initial=0) for each in (rows, columns or rows))
-    dtype = np.dtype("<f4" if largest < 1e30 else "<f8")
+    dtype = np.dtype("<f4" if FLOAT32_RANGE[0] < (largest or 1) < FLOAT32_RANGE[1] else "<f8")
     _Unfinished(Path(path), squares, dtype, _fingerprint(kernel, X, Y)).finish(kernel.n_jobs)
+
+
+def _growing(path: Path) -> Path:
+    return Path(f"{path.resolve()}.unfinished")
 
 
 def _header(dtype: np.dtype, shape: tuple[int, ...]) -> bytes:
@@ -91,7 +103,7 @@ class _Unfinished:
 
     def __init__(self, path: Path, squares: Squares, dtype: np.dtype, inputs: str) -> None:
         self.final, self.squares, self.dtype, self.inputs = path.resolve(), squares, dtype, inputs
-        self.file = self.final.with_name(self.final.name + ".unfinished")
+        self.file = _growing(path)
         self.record = self.final.with_name(self.final.name + ".progress")
         self.header = _header(dtype, squares.shape)
         self.size = len(self.header) + math.prod(squares.shape) * dtype.itemsize

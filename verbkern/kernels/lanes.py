@@ -47,6 +47,11 @@ def zero_below(value: Any, bound: Any) -> Any:
     return np.where(value < bound, 0, value)
 
 
+def round_down(value: Any, exact: Any, bound: Any) -> Any:
+    """Replace the numbers that lie between `exact` and `bound` by `exact`."""
+    return np.where((exact < value) & (value < bound), exact, value)
+
+
 def transpose(
     source: np.ndarray,
     source_rows: np.ndarray,
@@ -132,6 +137,13 @@ def _flat(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 @compiles(zero_below, lambda value, bound: value, types.Any, types.Any)
 def _zero_below(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return builder.select(builder.fcmp_ordered("<", *args), args[0].type(None), args[0])
+
+
+@compiles(round_down, lambda value, exact, bound: value, types.Any, types.Any, types.Any)
+def _round_down(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    value, exact, bound = args
+    above, below = builder.fcmp_ordered("<", exact, value), builder.fcmp_ordered("<", value, bound)
+    return builder.select(builder.and_(above, below), exact, value)
 
 
 @compiles(

@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from verbkern.errors import VerbkernError
+from verbkern.kernels.gram import Engine
 from verbkern.kernels.indexed import IndexedTrees
 from verbkern.kernels.nodes import NOTHING
 from verbkern.kernels.recurrence import Rule
@@ -75,14 +76,15 @@ def match_nodes(
         raise VerbkernError(f"explain takes trees of up to {_MAX_NODES:,} nodes")
     subtrees = [tree.subtree(node) for tree in (first, second) for node in range(tree.size)]
     indexed = IndexedTrees.of(Forest.from_trees(subtrees), rule, vectors, normalize=False)
-    gram, split, nodes = indexed.gram().astype(float), first.size, indexed.side.flat.nodes
+    # The subtraction below would leave little of float32's precision.
+    gram = Engine(rule).in_float64(indexed.side, None)
+    split, nodes = first.size, indexed.side.flat.nodes
     deltas = _less_children(first) @ (_less_children(second) @ gram[split:, :split]).T
     group = nodes.group[nodes.tree_start[:-1]]
     if normalize:
-        deltas /= np.sqrt(gram[0, 0] * gram[split, split]) or np.inf
-    matched = (
-        (group[:split, None] == group[split:]) & (group[split:] != NOTHING) & (abs(deltas) > 1e-7)
-    )
+        deltas /= np.sqrt(gram[0, 0]) * np.sqrt(gram[split, split]) or np.inf
+    is_nonzero = abs(deltas) > 1e-9 * abs(deltas).max()
+    matched = (group[:split, None] == group[split:]) & (group[split:] != NOTHING) & is_nonzero
     matches = [
         NodeMatch(u, v, first.labels[u], second.labels[v], float(deltas[u, v]))
         for u, v in np.argwhere(matched).tolist()

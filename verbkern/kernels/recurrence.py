@@ -29,6 +29,11 @@ class Rule(NamedTuple):
     threshold: float  # cosines under it count as 0
     unit: float  # the kernel is ΣΔ / unit
 
+    def fits(self, least: float) -> bool:
+        """Tell whether the smallest Δ of two matching nodes is at least `least`."""
+        smallest = self.scale * (self.constant or 1), self.leaf_with_leaf, self.leaf_with_inner
+        return all(value >= least for value in smallest if value)
+
 
 class Steps(NamedTuple):
     """Child lists as a trie in depth-first order, so that a shared start is computed once.

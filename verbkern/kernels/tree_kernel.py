@@ -16,7 +16,7 @@ from verbkern.kernels.node_matches import NodeMatches, match_nodes
 from verbkern.kernels.recurrence import Rule
 from verbkern.kernels.rules import product_rule, subsequence_rule
 from verbkern.lexical.vectors import WordVectors
-from verbkern.syntax.adapters import as_tree
+from verbkern.syntax.adapters import EMPTY_TREE, as_tree
 from verbkern.syntax.forest import Forest
 from verbkern.syntax.labels import is_lexical
 from verbkern.syntax.sequences import flat_tree, kept_words
@@ -25,6 +25,7 @@ from verbkern.syntax.tree import Tree
 KINDS = ("st", "sst", "ptk", "sptk", "sk", "bow")
 # With vectors for a smaller share of the words, SPTK is little more than PTK.
 _LOW_COVERAGE = 0.2
+_LEAST_CONSTANT = 1e-280
 
 Trees = Iterable[Tree | str]
 
@@ -104,12 +105,24 @@ class TreeKernel(Kernel):
 
     def forest(self, X: Trees) -> Forest:
         """Return the trees that this kernel compares, as flat arrays."""
+        return Forest.from_trees(self._trees(X))
+
+    def _trees(self, X: Trees) -> list[Tree]:
         if isinstance(X, str) or hasattr(X, "label"):
             raise VerbkernError("expected a list of trees, but got a single one; write [tree]")
         trees = list(map(as_tree, X))
         if self.kind in ("sk", "bow"):
-            trees = [flat_tree([t.labels[n] for n in kept_words(t, self.kind)]) for t in trees]
-        return Forest.from_trees(trees)
+            return [
+                t if t == EMPTY_TREE else flat_tree([t.labels[n] for n in kept_words(t, self.kind)])
+                for t in trees
+            ]
+        return trees
+
+    def snapshot(self, X: Trees) -> list[Tree]:
+        return self._trees(X)
+
+    def check(self) -> None:
+        self.rule()
 
     def rule(self) -> Rule:
         """Check the settings, and return the constants that they give."""
@@ -125,7 +138,11 @@ class TreeKernel(Kernel):
         if self.n_jobs is not None and not (isinstance(self.n_jobs, Integral) and self.n_jobs):
             raise VerbkernError(f"jobs must be a number of threads, or -1, not {self.n_jobs!r}")
         lam, mu = float(self.lam), float(self.mu)
-        if self.kind in ("st", "sst", "bow"):
+        is_product = self.kind in ("st", "sst", "bow")
+        least = lam ** (4 if self.printed_form else 2) * mu * min(weight or 1, 1)
+        if (lam if is_product else least) < _LEAST_CONSTANT:
+            raise VerbkernError("lambda, mu or the leaf weight is too small for float64")
+        if is_product:
             return product_rule(self.kind, lam, bool(self.count_leaves))
         return subsequence_rule(self.kind, lam, mu, float(weight), threshold, self.printed_form)
 

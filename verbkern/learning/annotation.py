@@ -73,4 +73,7 @@ def annotate(
                 mapping.other_label(other, decision.label, instance.lemma) if is_sure else EMPTY
             )
         marks[id(instance.sentence)][instance.target] = found
-    return (format_sentence(sentence, marks.get(id(sentence))) for sentence in sentences)
+    return (
+        format_sentence(sentence, marks.get(id(sentence)), sent_id=str(number))
+        for number, sentence in enumerate(sentences, 1)
+    )

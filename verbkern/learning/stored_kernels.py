@@ -17,7 +17,7 @@ def views_of(kernel: Kernel) -> list[str]:
     """Return the views that a kernel reads, which is none if it takes bare trees."""
     if not isinstance(kernel, KernelSum | KernelProduct):
         return []
-    parts = kernel.checked_parts()
+    parts = kernel._parts()
     return list(
         dict.fromkeys(
             view for part in parts for view in ([part.view] if part.view else views_of(part.kernel))
@@ -35,9 +35,7 @@ def store_any_kernel(kernel: Kernel) -> Archive:
         if isinstance(each, VectorKernel):
             return {"type": "vector", "settings": each.get_params()}
         if isinstance(each, KernelSum | KernelProduct):
-            parts = [
-                (view, described(inner), weight) for view, inner, weight in each.checked_parts()
-            ]
+            parts = [(view, described(inner), weight) for view, inner, weight in each._parts()]
             return {"type": "sum" if isinstance(each, KernelSum) else "product", "parts": parts}
         raise VerbkernError(f"a model file cannot hold the kernel {type(each).__name__}")
 

@@ -12,6 +12,7 @@ import numpy as np
 
 from verbkern import progress
 from verbkern.errors import errors_at, file_error
+from verbkern.formats import suffixes
 from verbkern.formats.files import PathLike, as_text, read_bytes, write_text
 from verbkern.lexical.spacy_vectors import vectors_from_spacy
 from verbkern.lexical.vectors import WordVectors
@@ -49,12 +50,14 @@ def _load_file(path: PathLike) -> WordVectors:
         else:
             with as_text(file) as text:
                 words, matrix = _read_text(path, text)
+    matrix.flags.writeable = False  # spares a large table being copied
     with errors_at(path):
         return WordVectors(words, matrix)
 
 
 def save_vectors(vectors: WordVectors, path: PathLike, word_space: bool = False) -> None:
     """Write word2vec text, or a KeLP word space."""
+    suffixes.WORD_VECTORS.check(path)
     count, dimensions = len(vectors), vectors.matrix.shape[1]
     numbers = " %.6g" * dimensions + "\n"
     if word_space:

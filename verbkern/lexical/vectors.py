@@ -18,8 +18,11 @@ class WordVectors:
         self, words: Sequence[str], matrix: ArrayLike, rows: ArrayLike | None = None
     ) -> None:
         self.words = list(words)
-        self.matrix = np.ascontiguousarray(matrix, np.float32)
-        self.rows = np.arange(len(self.matrix)) if rows is None else np.asarray(rows, np.int64)
+        # Models share the table, so it must not change with an array that the caller still holds.
+        is_frozen = isinstance(matrix, np.ndarray) and not matrix.flags.writeable
+        self.matrix = np.array(matrix, np.float32, copy=None if is_frozen else True, order="C")
+        self.matrix.flags.writeable = False
+        self.rows = np.arange(len(self.matrix)) if rows is None else np.array(rows, np.int64)
         inside = ((self.rows >= 0) & (self.rows < len(self.matrix))).all()
         if self.matrix.ndim != 2 or self.rows.shape != (len(self.words),) or not inside:
             shape = self.matrix.shape

@@ -18,7 +18,7 @@ from verbkern.mapping.review import (
     read_review,
     typed_role,
 )
-from verbkern.resources.verbnet import top_class
+from verbkern.syntax.classes import top_class
 from verbkern.syntax.labels import NONE
 
 # A table names nearly all the frames, and most of the classes, of a model of its own versions.

@@ -13,7 +13,8 @@ from functools import lru_cache
 
 from verbkern.resources.propbank import Pointer, Proposition
 from verbkern.resources.treebank import Treebank
-from verbkern.resources.verbnet import VerbNet, top_class
+from verbkern.resources.verbnet import VerbNet
+from verbkern.syntax.classes import top_class
 from verbkern.syntax.constituency import Phrases
 
 ADJACENT_WEIGHT, DISTANT_WEIGHT = 2 / 3, 1 / 3

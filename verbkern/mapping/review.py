@@ -12,7 +12,8 @@ from verbkern.formats.files import PathLike
 from verbkern.formats.spreadsheet import Row, read_sheet, seal
 from verbkern.formats.views import is_number
 from verbkern.mapping.positions import role_name
-from verbkern.resources.verbnet import VerbNet, class_number, top_class
+from verbkern.resources.verbnet import VerbNet
+from verbkern.syntax.classes import class_number, top_class
 from verbkern.syntax.labels import NONE
 
 FORMAT = "verbkern-mapping 1"

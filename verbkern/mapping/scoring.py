@@ -14,7 +14,7 @@ from verbkern.mapping.links import Link, paper_links, ranked_link
 from verbkern.mapping.positions import role_name
 from verbkern.mapping.ranker import Gold, Ranker
 from verbkern.mapping.sources import Lexicons
-from verbkern.resources.verbnet import top_class
+from verbkern.syntax.classes import top_class
 
 FOLDS = 10
 _BANDS = ((0.0, 0.5), (0.5, 0.75), (0.75, 1.0))

@@ -17,7 +17,8 @@ from verbkern.resources.framenet import AnnotatedSentence, FrameNet, LexicalUnit
 from verbkern.resources.propbank import PropBank, Proposition
 from verbkern.resources.semlink import SemLink
 from verbkern.resources.treebank import Treebank
-from verbkern.resources.verbnet import Member, VerbNet, top_class
+from verbkern.resources.verbnet import Member, VerbNet
+from verbkern.syntax.classes import top_class
 
 
 @dataclass

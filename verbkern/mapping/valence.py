@@ -44,7 +44,7 @@ def verb_name(words: list[str]) -> str:
 def frame_usage(framenet: FrameNet, sentences: Iterable[AnnotatedSentence]) -> dict[str, Usage]:
     usage: dict[str, Usage] = {name: Usage() for name in framenet.frames}
     for sentence in sentences:
-        for unit, target, spans in sentence.annotations:
+        for unit, target, spans, _ in sentence.annotations:
             if target and unit.frame in usage:
                 _count(usage[unit.frame], framenet, unit, target[0].start, spans, sentence.text)
     return usage

@@ -76,6 +76,7 @@ class Annotation(NamedTuple):
     unit: LexicalUnit
     target: list[range]  # of characters; empty if none was marked
     spans: list[Span]
+    has_elements: bool  # False where only the frame was chosen, and nobody looked for elements
 
 
 class AnnotatedSentence(NamedTuple):
@@ -205,8 +206,9 @@ def _sentence(
             for where, role in sorted(layers.get("FE", ()), key=lambda label: label[0].start)
         ]
         target = sorted({where for where, _ in layers.get("Target", ())}, key=lambda r: r.start)
+        has_elements = bool(spans) or each.get("status") != "UNANN"
         annotated = unit or LexicalUnit(each.attrib["luName"], each.attrib["frameName"])
-        annotations.append(Annotation(annotated, target, spans))
+        annotations.append(Annotation(annotated, target, spans, has_elements))
     return AnnotatedSentence(
         element.attrib["ID"], element.findtext(f"{_NS}text", ""), document, annotations
     )

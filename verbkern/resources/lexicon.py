@@ -2,20 +2,28 @@
 
 from __future__ import annotations
 
+import csv
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 
-from verbkern.errors import VerbkernError, file_error
+from verbkern.errors import VerbkernError, errors_at, file_error
 from verbkern.formats.files import PathLike, peek_text
 from verbkern.resources.framenet import FrameNet
 from verbkern.resources.locations import locate
 from verbkern.resources.verbnet import VerbNet
+from verbkern.syntax.classes import class_number, is_verbnet_class
 from verbkern.syntax.labels import normal_lemma
 
 Lexicon = Mapping[str, Iterable[str]]
 
-_HEADERS = {(verb, name) for verb in ("lemma", "verb") for name in ("class", "frame", "label")}
+_LEMMA_HEADING = re.compile(r"(verb )?(lemma|verb|word|predicate|member|(lexical.)?unit|lu)s?")
+_CLASS_HEADING = re.compile(r"(?<![a-z])(class|frame|label|sense|roleset|verbnet|categor)|^vn$")
+# What a spreadsheet makes of a class's number: a date, or a number with a decimal comma.
+_SPOILT_NUMBER = re.compile(
+    r"\d+,\d+|\d+[./-]\d+[./-]\d{4}|\d{4}-\d\d-\d\d.*|\d+/\d+(/\d+)?|\d+[-. ]+[A-Z][a-z]{2}"
+)
 # A corpus may use a few stray classes. Another release's labels miss far more than this share.
 _MOST_UNKNOWN_LABELS = 0.02
 
@@ -47,7 +55,7 @@ def read_lexicon(path: PathLike, units: bool = False) -> dict[str, list[str]]:
     """
     if Path(path).is_dir() or Path(path).suffix == ".zip":
         return lexicon_of(published(path), units)
-    if not (lexicon := _grouped(_table_pairs(path))):
+    if not (lexicon := _grouped(_by_number(list(_table_pairs(path, units))))):
         raise file_error(path, None, "the lexicon lists no verb")
     return lexicon
 
@@ -92,23 +100,59 @@ def _grouped(pairs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
     return {lemma: sorted(names) for lemma, names in classes.items()}
 
 
-def _table_pairs(path: PathLike) -> Iterator[tuple[str, str]]:
+def _by_number(pairs: list[tuple[str, str]]) -> list[tuple[str, str]]:
+    """Spell `get-13.5.1` as `13.5.1`, unless the file gives that number to several names."""
+    named = {name for _, name in pairs if is_verbnet_class(name) and name != class_number(name)}
+    uses = Counter(map(class_number, named))
+    numbers = {name: class_number(name) for name in named if uses[class_number(name)] == 1}
+    return [(lemma, numbers.get(name, name)) for lemma, name in pairs]
+
+
+def _is_header(first: str, second: str) -> bool:
+    return bool(_LEMMA_HEADING.fullmatch(first.lower()) and _CLASS_HEADING.search(second.lower()))
+
+
+def _table_pairs(path: PathLike, units: bool) -> Iterator[tuple[str, str]]:
     with peek_text(path) as (_, lines):
-        texts = [line.strip() for line in lines]
-    separator = "\t" if any("\t" in text for text in texts) else None  # typed with spaces
-    for number, text in enumerate(texts, 1):
-        if not text or text.startswith("#"):
-            continue
-        fields = list(filter(None, map(_unquoted, text.split(separator))))
-        if len(fields) != 2:
-            cause = f"expected a lemma, a tab and a class, but found {text[:60]!r}"
-            raise file_error(path, number, cause)
-        if (fields[0].lower(), fields[1].lower()) not in _HEADERS:
-            yield fields[0], fields[1]
+        numbered = [(number, line.strip()) for number, line in enumerate(lines, 1)]
+    rows = [(number, text) for number, text in numbered if text.strip(',;"\t ') and text[0] != "#"]
+    has_tabs = any("\t" in text for _, text in rows)
+    for place, (number, text) in enumerate(rows):
+        with errors_at(path, number):
+            lemma, cell = _two_cells(text, has_tabs)
+            if place == 0 and _is_header(lemma, cell):
+                continue
+            if is_verbnet_class(lemma) or _is_header(cell, lemma):
+                raise VerbkernError(f"the lemma must come before the class, unlike {text[:60]!r}")
+            names = _classes_in(cell)
+        # A lexicon of lemmas serves as one of verbs' lexical units, and the other way round.
+        if units and not re.search(r"\.[a-z]+$", lemma):
+            lemma += ".v"
+        yield from ((lemma if units else lemma.removesuffix(".v"), name) for name in names)
 
 
-def _unquoted(field: str) -> str:
-    """Undo a spreadsheet's quoting."""
-    field = field.strip()
-    quoted = len(field) > 1 and field[0] == field[-1] == '"'
-    return field[1:-1].replace('""', '"').strip() if quoted else field
+def _two_cells(text: str, has_tabs: bool) -> list[str]:
+    """Split a line at its tab or, in a file with no tabs, at whatever ends the lemma."""
+    mark = re.match(r'(?:"[^"]*"|[^,;"\d])*([,;])', text)
+    delimiter = "\t" if has_tabs else mark[1] if mark else " "
+    try:
+        (row,) = csv.reader([text], delimiter=delimiter, skipinitialspace=True)
+    except csv.Error as error:
+        raise VerbkernError(f"the line is malformed: {error}") from None
+    cells = list(filter(None, map(str.strip, row)))
+    if len(cells) > 2 and all(is_verbnet_class(cell) and not cell.isdigit() for cell in cells[1:]):
+        cells = [cells[0], ", ".join(cells[1:])]
+    if len(cells) != 2:
+        raise VerbkernError(f"expected a lemma, a tab and a class, but found {text[:60]!r}")
+    return cells
+
+
+def _classes_in(cell: str) -> list[str]:
+    if _SPOILT_NUMBER.fullmatch(cell):
+        raise VerbkernError(
+            f"a spreadsheet seems to have made {cell!r} of a class's number; "
+            "write classes with their names, as in get-13.5.1"
+        )
+    if all(map(is_verbnet_class, words := re.split(r"[\s,;|/]+", cell.strip(",; ")))):
+        return words
+    return list(filter(None, map(str.strip, re.split("[,;|]", cell))))

@@ -18,7 +18,7 @@ from verbkern.errors import VerbkernError
 from verbkern.extras import need
 from verbkern.formats.conllu_reader import looks_like_conllu, parse_conllu
 from verbkern.formats.files import PathLike, peek_text, read_text, write_text
-from verbkern.formats.plain_text import check_prose, passages
+from verbkern.formats.plain_text import checked_prose, passages
 from verbkern.resources import DEFAULT_PARSER
 from verbkern.syntax.adapters import sentence_from_spacy
 from verbkern.syntax.sentence import Sentence
@@ -84,7 +84,7 @@ class Parser:
             if looks_like_conllu(path, first_line):
                 yield from parse_conllu(lines, path, skip_bad)
                 return
-            check_prose(path, first_line)
+            lines = checked_prose(path, lines)
             if one_per_line:
                 tokenize = load_spacy(self.model).tokenizer
                 texts = (" ".join(line.split()) for line in lines)

@@ -11,8 +11,9 @@ from verbkern.errors import VerbkernError, file_error
 from verbkern.formats.files import PathLike
 from verbkern.resources.locations import Place, files_in, locate, text_of
 from verbkern.resources.propbank import Proposition, parse_pointers, read_lines
-from verbkern.resources.verbnet import VerbNet, class_number
+from verbkern.resources.verbnet import VerbNet
 from verbkern.resources.xml_files import read_xml
+from verbkern.syntax.classes import class_number
 
 _NO_FRAME = frozenset({"IN", "NF", "None", "null", "DS", "NA"})
 # Each release's marker files, and the versions of VerbNet and FrameNet that its ids belong to.

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -12,18 +11,7 @@ from verbkern.errors import file_error
 from verbkern.formats.files import PathLike
 from verbkern.resources.locations import files_in, locate
 from verbkern.resources.xml_files import read_xml
-
-_NAME = re.compile(r"^\D*?-(?=\d)")
-
-
-def class_number(class_id: str) -> str:
-    """Return `22.1-2-1` for `mix-22.1-2-1`."""
-    return _NAME.sub("", class_id)
-
-
-def top_class(class_id: str) -> str:
-    """Return `22.1` for `mix-22.1-2-1`, or for `22.1-2`."""
-    return class_number(class_id).partition("-")[0]
+from verbkern.syntax.classes import class_number
 
 
 class Member(NamedTuple):
@@ -40,7 +28,7 @@ class SyntacticFrame(NamedTuple):
     slots: list[tuple[str, str]]  # each category, with its role or its words
     restrictions: list[list[str]]  # on each slot, such as that_comp or loc
     examples: list[str]
-    predicates: list[str]
+    predicates: list[str]  # in VerbNet's notation: `!alive` is negated, and `?alive` optional
 
 
 @dataclass(frozen=True)
@@ -132,7 +120,7 @@ def _verb_class(element: Element, roles: list[str], frames: list[SyntacticFrame]
 
 
 def _frame(element: Element) -> SyntacticFrame:
-    slots = element.findall("SYNTAX/*")
+    slots, predicates = element.findall("SYNTAX/*"), element.findall("SEMANTICS/PRED")
     return SyntacticFrame(
         " ".join(each.get("primary", "") for each in element.findall("DESCRIPTION")),
         [(slot.tag, slot.get("value", "").strip()) for slot in slots],
@@ -141,5 +129,5 @@ def _frame(element: Element) -> SyntacticFrame:
             for slot in slots
         ],
         [" ".join((each.text or "").split()) for each in element.findall("EXAMPLES/EXAMPLE")],
-        [predicate.attrib["value"] for predicate in element.findall("SEMANTICS/PRED")],
+        [each.get("bool", "").strip() + each.attrib["value"] for each in predicates],
     )

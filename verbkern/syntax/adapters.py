@@ -8,7 +8,7 @@ from typing import Any
 from verbkern.errors import VerbkernError
 from verbkern.syntax.sentence import NO_HEAD, Instance, Sentence
 from verbkern.syntax.tags import EMPTY
-from verbkern.syntax.tree import Tree
+from verbkern.syntax.tree import UNLABELLED_ROOT, Tree
 
 # Stands for an example that lacks a tree. It matches nothing, not even itself.
 EMPTY_TREE = Tree("EMPTY##tree")
@@ -32,7 +32,7 @@ def as_tree(item: Any) -> Tree:
             "build_trees makes them from sentences, instances and spaCy documents"
         )
     if not item.label() and len(item) == 1:  # the treebank's outer bracket
-        item = item[0]
+        item = item[0] if isinstance(item[0], list) else item
     labels, arities, pending = [], [], [item]
     while pending:
         node = pending.pop()
@@ -40,6 +40,7 @@ def as_tree(item: Any) -> Tree:
         labels.append(str(node.label() if inner else node) or EMPTY)
         arities.append(len(node) if inner else 0)
         pending += node[::-1] if inner else []
+    labels[0] = labels[0] if item.label() else UNLABELLED_ROOT
     return Tree.from_preorder(labels, arities)
 
 

@@ -14,6 +14,7 @@ TARGET = "TARGET-"
 TYPE_SEPARATOR = "##"
 POS_SEPARATOR = "::"
 ANY_WORD = "*"
+_NO_TYPE = "NOTYPE##"  # KeLP writes this before a label that it read with no type
 
 # A corpus repeats its labels.
 _remembered = lru_cache(2**17)
@@ -28,6 +29,7 @@ def normal_lemma(lemma: str) -> str:
 @_remembered
 def typed(label: str) -> str:
     """Spell out a label's type as KeLP infers it, so that `dog::n` equals `LEX##dog::n`."""
+    label = label.removeprefix(_NO_TYPE) or label
     kind, separator, name = label.partition(TYPE_SEPARATOR)
     if separator and name and kind.isalpha() and kind.isupper():
         return label

@@ -8,7 +8,13 @@ from functools import lru_cache
 
 from verbkern.errors import VerbkernError
 from verbkern.syntax.labels import POS_SEPARATOR, normal_lemma
-from verbkern.syntax.tags import EMPTY, PENN_TO_UNIVERSAL, pos_letter
+from verbkern.syntax.tags import (
+    EMPTY,
+    PENN_TO_UNIVERSAL,
+    UNIVERSAL_TAGS,
+    in_their_columns,
+    pos_letter,
+)
 
 Dependents = Sequence[Sequence[int]]
 
@@ -42,6 +48,12 @@ class Sentence:
     misc: Sequence[str]  # as in CoNLL-U
     constituency: str | None = None  # a bracketed tree over the same tokens
     origin: str = "a sentence"  # where it was read, for error messages
+
+    def __post_init__(self) -> None:
+        if not UNIVERSAL_TAGS.issuperset(self.upos):
+            upos, xpos = zip(*map(in_their_columns, self.upos, self.xpos), strict=True)
+            object.__setattr__(self, "upos", upos)
+            object.__setattr__(self, "xpos", xpos)
 
     def lemma(self, token: int) -> str:
         """Return the lower-case lemma, or the form if there is none."""
@@ -82,6 +94,10 @@ class Sentence:
         """Return the tokens that are verbs, and not auxiliaries."""
         if set(self.upos) == set(self.xpos) == {EMPTY}:
             raise VerbkernError(f"{self.origin}: finding verbs needs tags in UPOS or XPOS")
+        tags = list(map(self.universal_tag, range(len(self.forms))))
+        if len(unknown := [tag for tag in tags if tag not in UNIVERSAL_TAGS]) > len(tags) / 2:
+            cause = f"finding verbs needs universal or Penn tags in UPOS, not {unknown[0][:40]!r}"
+            raise VerbkernError(f"{self.origin}: {cause}")
         # In CoNLL-2008 an auxiliary heads its verb, through the relation VC.
         chains = {
             head for head, name in zip(self.heads, self.relations, strict=True) if name == "VC"

@@ -22,7 +22,8 @@ def kept_words(tree: Tree, kind: str) -> list[int]:
     words = [node for node, label in enumerate(names) if labels.is_lexical(label)]
     words = words or [node for node, arity in enumerate(tree.arities) if not arity]
     if kind == "bow":
-        return list({labels.typed(names[node]): node for node in words}.values())
+        distinct = {labels.typed(names[node]): node for node in words}
+        return [distinct[word] for word in sorted(distinct)]  # so a model keeps no word order
     for place, node in enumerate(words):
         if labels.is_target(names[node]):
             return words[max(place - _WINDOW, 0) : place + _WINDOW + 1]

@@ -33,6 +33,20 @@ _UNIVERSAL_LETTERS = {
 }
 
 
+UNIVERSAL_TAGS = frozenset({*_UNIVERSAL_LETTERS, EMPTY})
+
+
+def in_their_columns(upos: str, xpos: str) -> tuple[str, str]:
+    """Return a token's UPOS and XPOS, where the first was given in lower case or as a Penn tag."""
+    if upos.upper() in UNIVERSAL_TAGS:
+        return upos.upper(), xpos
+    if xpos != EMPTY and xpos in UNIVERSAL_TAGS:  # the two columns are swapped
+        return xpos, upos
+    if upos in PENN_TO_UNIVERSAL:
+        return PENN_TO_UNIVERSAL[upos], upos if xpos == EMPTY else xpos
+    return upos, xpos
+
+
 def pos_letter(upos: str, xpos: str) -> str:
     """Return a Penn tag's first letter or, for any other tag set, the universal tag's letter."""
     if xpos not in PENN_TO_UNIVERSAL and upos in _UNIVERSAL_LETTERS:

@@ -16,10 +16,13 @@ from verbkern.syntax.drawing import draw
 MAX_NODES = 20_000
 MAX_CHILDREN = 2_000
 _TOO_LARGE = f"a tree has more than the limit of {MAX_NODES:,} nodes"
+UNLABELLED_ROOT = "ROOT"  # a treebank's outer bracket, where it holds more than one tree
 _LONG_TEXT = 100_000  # from this length its tokens are not all held at once
 
 # A bracket with the label that follows it, a closing bracket, or a Penn-style bare word.
 _TOKEN = re.compile(r"\(\s*[^()\s]*|\)|[^()\s]+")
+# A bare word that touches a bracket of another node, or a quoted one with a bracket inside.
+_BRACKET_IN_WORD = re.compile(r'[^(\s]\s+(?:[^()\s]+|"[^"()\s][^"()]*)\(\S{0,20}|\)[^()\s]{1,20}')
 _NEEDS_ESCAPE = re.compile(r"[()\s]|\\(?=u[0-9a-f]{4})")
 _ESCAPE = re.compile(r"\\u((?!d[89a-f])[0-9a-f]{4})")
 
@@ -152,6 +155,11 @@ class BracketParser:
     def feed(self, text: str) -> Iterator[Tree]:
         """Yield the trees that `text` completes."""
         known, labels, arities, unclosed = self._known, self._labels, self._arities, self._open
+        if " " in text and (found := _BRACKET_IN_WORD.search(text)):
+            raise VerbkernError(
+                f"in {found[0][-40:]!r} a bracket may be part of a word; in a label, "
+                r"write ( as \u0028, ) as \u0029 and a space as \u0020"
+            )
         is_short = len(text) < _LONG_TEXT
         for token in (
             _TOKEN.findall(text) if is_short else map(itemgetter(0), _TOKEN.finditer(text))
@@ -183,6 +191,8 @@ class BracketParser:
         # The Penn Treebank wraps each sentence in a bracket with no label.
         if not labels[0] and arities[0] == 1:
             del labels[0], arities[0]
+        elif not labels[0] and arities[0]:
+            labels[0] = UNLABELLED_ROOT
         if "" in labels:
             raise VerbkernError("a '(' has no label after it")
         tree = Tree.from_preorder(labels, arities)
