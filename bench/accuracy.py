@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 import verbkern as vk
-from verbkern.formats.instances import lexical_unit
-from verbkern.learning.verb_classifier import default_kernel
+from verbkern.formats.targets import lexical_unit
+from verbkern.verbs.base import default_kernel
 
 Data = tuple[list[vk.Instance], np.ndarray]
 SYSTEMS: dict[str, dict[str, Any]] = {

@@ -12,8 +12,8 @@ import verbkern as vk
 from bench.inputs import Inputs
 from bench.measure import Measure, call, command, heading, python, report
 from verbkern import sample
-from verbkern.resources import DEFAULT_PARSER
-from verbkern.resources.parser import load_spacy
+from verbkern.defaults import DEFAULT_PARSER
+from verbkern.parsing import load_spacy
 
 
 def fitted_file(inputs: Inputs) -> tuple[str, Measure]:

@@ -9,8 +9,8 @@ from functools import partial
 import verbkern as vk
 from bench.inputs import Inputs
 from bench.measure import Measure, call, command, heading, python, report
-from verbkern.resources import DEFAULT_PARSER
-from verbkern.resources.parser import load_spacy
+from verbkern.defaults import DEFAULT_PARSER
+from verbkern.parsing import load_spacy
 
 _SENTENCES, _A_PARAGRAPH = 10_000, 5
 # Loads the components that verbkern does, and parses the same paragraphs on one core.

@@ -113,6 +113,14 @@ def test_models_must_fit_together(fail, write, labeller_file, model_file):
     assert "needs a role labeller" in fail("roles", "evaluate", model_file, sample.TEST)
 
 
+@pytest.mark.parametrize("command", ["parse", "predict", "analyze"])
+def test_parsed_text_gets_sentence_ids(run, write, parser, labeller_file, tmp_path, command):
+    inputs = *[labeller_file] * (command != "parse"), write("(See (a) above.) " + TEXT)
+    run(command, *inputs, "--parser", parser, "-o", tmp_path / "out.conllu")
+    ids = [each.comment("sent_id") for each in vk.read_sentences(tmp_path / "out.conllu")]
+    assert len(ids) > 1 and ids == [str(number + 1) for number in range(len(ids))]
+
+
 def test_spacy_offsets_follow_the_document(parser, labeller, labeller_file):
     nlp, text = spacy.load(parser), "The judge ordered the company to repay its customers."
     nlp.add_pipe("verbkern", config={"models": [str(labeller_file)]})
@@ -138,6 +146,10 @@ def test_the_first_model_gives_the_confidence(labeller, train):
     ("content", "cause"),
     [
         ("(S (NP (DT The) (NN dog)) (VP (VBD ran)))", "holds trees"),
+        ("*x* A notice *x*\n( (S \n    (NP-SBJ \n  (NNP Pierre) (NNP Vinken) ))", "holds trees"),
+        ('{"id": 1, "text": "Dogs bark."}', "holds JSON"),
+        ("<?xml version='1.0'?><p>Dogs bark.</p>", "holds XML"),
+        ("Dogs\tNNS\nbark\tVBP\n.\t.\n", "holds columns"),
         ("A |BT:t| (a) |ET|", "holds trees"),
         ("Dogs bark.".encode("utf-16-le"), "not UTF-8"),
         (conllu("We _ PRON PRP 2 nsubj", "ordered _ VERB VBD 0 root"), "no lemmas"),

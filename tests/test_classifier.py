@@ -8,10 +8,10 @@ from sklearn.svm import SVC
 
 import verbkern as vk
 from tests.examples import conllu
-from verbkern.learning import defaults
-from verbkern.learning.calibration import calibrate
-from verbkern.learning.evaluation import calibration_error
-from verbkern.learning.held_out import Answered
+from verbkern import defaults
+from verbkern.evaluation.classifiers import calibration_error
+from verbkern.verbs.calibration import calibrate
+from verbkern.verbs.training import Answered
 
 
 def test_margins_equal_an_svm_on_the_compatible_verbs(model, train, held_out):
@@ -54,7 +54,7 @@ def test_scikit_learn_contract(model, train, held_out):
     estimator = vk.VerbClassifier(model.kernel_)
     search = GridSearchCV(estimator, {"kernel__lam": [0.2, 0.6]}, cv=2, n_jobs=2).fit(*train)
     assert search.best_estimator_.kernel_.lam == search.best_params_["kernel__lam"]
-    assert not hasattr(estimator, "fitted_")
+    assert not hasattr(estimator, "support_")
     assert pickle.loads(pickle.dumps(model)).classify(held_out[0]) == model.classify(held_out[0])
 
 

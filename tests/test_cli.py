@@ -1,7 +1,10 @@
+import gzip
 import json
 import re
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,6 +12,7 @@ import pytest
 import verbkern as vk
 from tests.examples import DOGS_BARK, conllu
 from verbkern import sample
+from verbkern.sample.files import write_sample
 
 
 def test_demo(run):
@@ -79,3 +83,81 @@ def test_help_loads_nothing_heavy():
     command = [sys.executable, "-X", "importtime", "-m", "verbkern", "--help"]
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     assert "gram" in done.stdout and not re.search("numba|sklearn|numpy", done.stderr)
+
+
+@pytest.fixture
+def in_sample(tmp_path, monkeypatch, model_file):
+    write_sample(tmp_path / "sample")
+    monkeypatch.chdir(tmp_path / "sample")
+    shutil.copy(model_file, "m.vk")
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "gram trees.txt -o K --kernel ptk --vectors story.txt",
+        "gram trees.txt -o K --kernel sst --mu 0.4",
+        "gram trees.txt -o K --kernel bow --lambda 0.5",
+        "gram trees.txt -o K --tree grct",
+        "gram trees.txt -o K --libsvm --memory 2G",
+        "gram train.conllu -o K --depth 3",
+        "gram train.conllu -o K --label VerbNet --no-prune --ancestors 2",
+        "fit train.conllu --label VerbNet -o out --tree-share 0.5",
+        "fit train.conllu --label VerbNet -o out --tune --cost 3",
+        "fit train.conllu --label VerbNet -o out --count-leaves",
+        "fit train.klp -o out --view lct:sst --view bow --leaf-weight 2",
+        "fit train.klp -o out --view lct --combine product",
+        "cross-validate train.conllu --label VerbNet --kernel sk --tree grct",
+        "predict m.vk test.conllu --parser other",
+        "analyze m.vk story.txt --skip-bad",
+        "fragments m.vk --verb order --slot dobj --top 3",
+        "map -o out --method paper --vectors story.txt",
+        "import propbank train.conllu -o out --treebank verbnet",
+        "reproduce --only verbs --verbnet verbnet",
+    ],
+)
+def test_an_option_with_no_effect_is_refused(fail, in_sample, command):
+    assert f"--{command.rpartition('--')[2].split()[0]}: only for" in fail(*command.split())
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "gram trees.txt -o K.csv",
+        "gram trees.txt --libsvm -o K.npy",
+        "predict m.vk test.conllu -o p.json",
+        "analyze m.vk test.conllu --format conllu -o a.json",
+        "map -o m.xlsx",
+        "lsa train.conllu -o v.bin",
+        "fit train.conllu --label VerbNet -o m.pkl",
+        "evaluate m.vk test.conllu --html e.pdf",
+    ],
+)
+def test_a_suffix_that_names_another_format_is_refused(fail, in_sample, command):
+    assert "does not name; end the name in" in fail(*command.split())
+
+
+def test_suffixes_are_honoured(run, in_sample):
+    run("analyze", "m.vk", "test.conllu", "-o", "a.json")
+    assert len(json.loads(Path("a.json").read_text())) == 80
+    run("map", "--framenet", "framenet", "--verbnet", "verbnet", "-o", "m.CSV.gz")
+    assert gzip.decompress(Path("m.roles.CSV.gz").read_bytes()).startswith(b"frame,element")
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "explain v.vk x --limit 1",
+        "evaluate v.vk x --errors",
+        "evaluate v.vk x",
+        "fragments v.vk --class 13.5.1",
+        "roles evaluate v.vk x",
+    ],
+)
+def test_escape_codes_do_not_reach_the_terminal(run, in_sample, command):
+    text = re.sub(r"\b(the|Agent|58\.3)\b", "\\1\x1b[2J\x9b", sample.TEST.read_text())
+    Path("x").write_text(text)
+    run("roles", "fit", "x", "-o", "v.vk", "--keep-sentences")
+    Path("x").write_text(text.replace("VerbNet=13.5.1", "VerbNet=\x1bc", 1))
+    printed = run(*command.split())
+    assert "\\x1b" in printed and not re.search("[\x1b\x9b]", printed)

@@ -91,3 +91,29 @@ def test_finding_verbs_skips_auxiliaries(write):
     conll_2008 = conllu("has have _ VBZ 0 ROOT", "gone go _ VBN 1 VC")
     verbs = vk.find_verbs(vk.read_sentences(write(universal + conll_2008)))
     assert [verb.lemma for verb in verbs] == ["go", "go"]
+
+
+@pytest.mark.parametrize(
+    "misc",
+    ["frame=A", "Frames=A", "Frame:A", "Frame=A;Args=Agent:1", "LU=a.v,Frame=A", "Frame=A|Frame=B"],
+)
+def test_a_mistyped_label_is_named(write, misc):
+    with pytest.raises(vk.VerbkernError, match="line 4: token 2 has"):
+        vk.read_instances(write(DOGS_BARK + DOGS_BARK.replace("Frame=Noise", misc)), "Frame")
+
+
+@pytest.mark.parametrize("tags", ["VBP _", "VBP VBP", "VBP VERB", "verb VBP"])
+def test_tags_in_the_wrong_column(write, tags):
+    path = write(conllu("Dogs dog NOUN NNS 2 nsubj", f"bark bark {tags} 0 root"))
+    expected = vk.find_verbs(vk.read_sentences(write(DOGS_BARK, "clean")))
+    assert vk.build_trees(vk.find_verbs(vk.read_sentences(path))) == vk.build_trees(expected)
+
+
+def test_unknown_tags_are_named(write):
+    with pytest.raises(vk.VerbkernError, match="universal or Penn tags in UPOS, not 'VVFIN'"):
+        vk.find_verbs(vk.read_sentences(write(conllu("bellt bellen VVFIN _ 0 root"))))
+
+
+def test_skipping_most_of_a_file_is_an_error(write):
+    with pytest.raises(vk.VerbkernError, match="2 of 3 sentences are malformed"):
+        vk.read_sentences(write(DOGS_BARK + conllu("a a X X 9 dep") * 2), skip_bad=True)

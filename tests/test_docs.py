@@ -10,7 +10,7 @@ from typer.main import get_command
 
 from tests import miniature
 from verbkern.cli import app
-from verbkern.resources import DEFAULT_PARSER
+from verbkern.defaults import DEFAULT_PARSER
 from verbkern.sample.files import write_sample
 
 ROOT = Path(__file__).parents[1]

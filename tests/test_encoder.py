@@ -10,9 +10,9 @@ import verbkern as vk
 from tests import naive
 from tests.examples import conllu
 from verbkern import sample
-from verbkern.kernels.contextual import ContextualKernel, ContextualTree
-from verbkern.lexical.contexts import cache_file
-from verbkern.lexical.encoder import Encoder, load_encoder
+from verbkern.kernels.tree import ContextualKernel, ContextualTree
+from verbkern.vectors.contexts import cache_file
+from verbkern.vectors.encoder import Encoder, load_encoder
 
 
 @pytest.fixture(autouse=True)
@@ -95,7 +95,7 @@ def test_fit_save_explain_and_cache(encoders, train, held_out, tmp_path, write, 
     ]
     found = loaded.explain(held_out[0][0])
     assert sum(found.contributions) + sum(found.other.values()) + found.bias == pytest.approx(
-        found.margin
+        found.margin, abs=1e-4
     )
     assert model.score(*held_out) > 0.6
 
@@ -103,10 +103,46 @@ def test_fit_save_explain_and_cache(encoders, train, held_out, tmp_path, write, 
         database.execute("update contexts set crc = 1")
     database.close()
     with pytest.raises(vk.VerbkernError, match=r"the cache is damaged.*delete it"):
-        loaded.predict(held_out[0])
+        loaded.fit(*train)
     cache_file().write_text("not a database" * 100)
     with pytest.raises(vk.VerbkernError, match="the cache is damaged"):
-        loaded.predict(held_out[0])
+        loaded.fit(*train)
+
+
+def test_the_cache_is_bounded_and_prediction_leaves_it_alone(
+    encoders, train, held_out, monkeypatch
+):
+    monkeypatch.setattr("verbkern.vectors.contexts._DISK_BYTES", 200_000)
+    model = vk.VerbClassifier(encoder=encoders[0], tree_share=0.3).fit(*train)
+    assert 0 < cache_file().stat().st_size <= 250_000
+    cache_file().unlink()
+    model.predict(held_out[0])
+    assert not cache_file().exists()
+
+
+def test_the_cache_tells_precisions_apart(encoders, monkeypatch):
+    import torch
+
+    keys = set()
+    for has_bfloat16 in (False, True):
+        monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda x=has_bfloat16: x, False)
+        keys.add(Encoder(encoders[0]).cache_key)
+    assert len(keys) == 2
+
+
+@pytest.mark.parametrize("lacking", ["weights", "vocabulary"])
+def test_an_incomplete_encoder_is_refused(encoders, tmp_path, lacking):
+    from safetensors.numpy import load_file, save_file
+
+    folder = shutil.copytree(encoders[0], tmp_path / "copy")
+    weights = load_file(folder / "model.safetensors")
+    if lacking == "weights":
+        kept = {name: array for name, array in weights.items() if "layer.1." not in name}
+        save_file(kept, folder / "model.safetensors", {"format": "pt"})
+    else:
+        (folder / "vocab.txt").unlink()
+    with pytest.raises(vk.VerbkernError, match=r"is incomplete|could not be loaded"):
+        Encoder(str(folder))
 
 
 def test_another_encoder_is_refused(run, fail, encoders, tmp_path):

@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from sklearn.base import clone
 
 import verbkern as vk
 from tests import naive
@@ -172,6 +173,57 @@ def test_contributions_and_bias_add_up_to_the_margin(model, train, held_out, kin
         fitted.classify(held_out[0][:1])[0].margins[found.label], abs=1e-5
     )
     assert all("TARGET" in str(f.tree) for f in fitted.fragments("58.3", with_target=True, count=3))
+
+
+def test_each_part_of_a_margin_equals_its_own_kernel(model, held_out):
+    instance = held_out[0][0]
+    found, function = model.explain(instance), model.support_.functions["58.3"]
+    (ours,) = model.views_.examples([instance], ["order"])
+    theirs = [model.support_.examples[number] for number in function.support]
+    weights = function.dual_coef * [1 if each["verb"] == "order" else 0.5 for each in theirs]
+    topics = np.array([each["topic"] for each in [ours, *theirs]], float)
+    topics /= np.linalg.norm(topics, axis=1, keepdims=True)
+    assert found.other["the topic"] == pytest.approx(
+        0.1 * weights @ topics[1:] @ topics[0], abs=1e-6
+    )
+    by_trees = sum(
+        clone(model.kernel_).set_params(leaf_weight=weight)([ours[view]], [e[view] for e in theirs])
+        for view, weight in {"tree": 0.3, "arguments": 3, "window": 8}.items()
+    )
+    words = sum(found.contributions) + found.other["structure"]
+    assert words == pytest.approx(0.3 * by_trees[0] @ weights, abs=1e-5)
+
+
+def test_wrong_contributions_do_not_add_up(model, held_out, monkeypatch):
+    monkeypatch.setattr(
+        "verbkern.verbs.explaining.node_contributions", lambda _, tree: np.ones(tree.size)
+    )
+    found = model.explain(held_out[0][0])
+    assert abs(sum(found.contributions) + sum(found.other.values()) + found.bias - found.margin) > 1
+
+
+def test_each_pair_of_nodes_equals_the_oracle():
+    def below(a, b):
+        return naive.kernel(a, b, "ptk")
+
+    for a, b in pairwise(random_trees(8, 1, LABELS[:2], depth=2)):
+        for match in vk.TreeKernel("ptk", normalize=False).explain(a, b).matches:
+            u, v = a.subtree(match.first_node), b.subtree(match.second_node)
+            # With other labels on their roots, two subtrees lose just the pairs with a root.
+            x, y = vk.Tree("X", u.children), vk.Tree("Y", v.children)
+            expected = below(u, v) - below(x, v) - below(u, y) + below(x, y)
+            assert match.value == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("phrases", [80, 1_500])
+def test_a_very_long_sentence_is_explained(model, write, phrases):
+    tokens = ["We we PRON PRP 2 nsubj", "ordered order VERB VBD 0 ROOT"]
+    for first in range(3, 3 * phrases + 3, 3):
+        tokens += ["pizza pizza NOUN NN 2 dobj", f", , PUNCT , {first} punct"]
+        tokens += [f"salad salad NOUN NN {first} conj"]
+    found = model.explain(vk.read_sentences(write(conllu(*tokens))))
+    total = sum(found.contributions) + sum(found.other.values()) + found.bias
+    assert total == pytest.approx(found.margin, abs=1e-4) and any(found.contributions)
 
 
 def test_the_senses_of_order(model):

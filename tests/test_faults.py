@@ -4,6 +4,7 @@ import multiprocessing
 import os
 import shutil
 import signal
+import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -12,13 +13,14 @@ import pytest
 from sklearn.model_selection import GridSearchCV
 
 import verbkern as vk
+from tests.examples import DOGS_BARK
 from verbkern import sample
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's signals and limits")
 
 # Stands for a long SVM: native code that releases the GIL, and would not return for hours.
 STUCK_WHILE_WRITING = """
-import hashlib, signal, verbkern.cli, verbkern.formats.conllu_writer as writer
+import hashlib, signal, verbkern.cli, verbkern.formats.conllu as writer
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with it ignored
 def stuck(*_, **__):
     print("writing", flush=True)
@@ -142,3 +144,12 @@ def test_standard_streams_are_not_replaced(write, model_file):
         words = [sys.executable, "-m", "verbkern", "predict", model_file, "-", "-o", "-"]
         subprocess.run(words, stdin=source, stdout=out, check=True)
     assert log.read_text().startswith("earlier\n# sent_id")
+
+
+def test_standard_streams_may_be_sockets(model_file):
+    (ours, theirs), words = socket.socketpair(), ["-m", "verbkern", "predict", model_file, "-"]
+    with ours, theirs:
+        ours.sendall(DOGS_BARK.encode())
+        ours.shutdown(socket.SHUT_WR)
+        subprocess.run([sys.executable, *words, "-o", "-"], stdin=theirs, stdout=theirs, check=True)
+        assert b"VerbNet=none" in ours.recv(999)

@@ -2,7 +2,7 @@ import pytest
 
 import verbkern as vk
 from tests import miniature
-from verbkern.formats.instances import misc_values
+from verbkern.formats.targets import misc_values
 
 
 def targets(path, key):
@@ -20,6 +20,27 @@ def test_framenet(run, folder, parser, tmp_path):
         ("Zoë [ordered] the men out .", "order", marks | {"Args": "Speaker:1,Addressee:3-4"}),
         ("They re- [ordered] us .", "order", marks | {"Args": None}),
     ]
+
+
+def test_unannotated_sets_have_no_arguments_and_ids_are_unique(run, folder, parser, tmp_path):
+    sets = [
+        miniature.annotated(7, "We ordered it .", "ordered", attributes=f'status="{status}"')
+        for status in ("UNANN", "MANUAL")
+    ]
+    files = miniature.framenet_files({"Request": ([], ["order.v"])}, {("Request", "order.v"): sets})
+    run("import", "framenet", folder(files), "-o", tmp_path / "out", "--parser", parser)
+    assert ["Args" in marks for _, _, marks in targets(tmp_path / "out", "Frame")] == [False, True]
+    assert [each.comment("sent_id") for each in vk.read_sentences(tmp_path / "out")] == ["7", "7-2"]
+
+
+def test_imported_columns_keep_what_conllu_can_hold(write, tmp_path):
+    words = "1-2 Dogsbark _ _ _ _ _ _ _ _\n1 Dogs dog NOUN NNS Number=Plur 2 nsubj 2:nsubj _ _ A0\n"
+    words += "2 bark bark VERB VBP _ 0 root 0:root _ bark.01 V\n\n"
+    text = "# sent_id = a\n" + words.replace(" ", "\t") * 2
+    vk.import_propositions(write(text), tmp_path / "out")
+    first, second = vk.read_sentences(tmp_path / "out")
+    assert (first.comment("sent_id"), second.comment("sent_id")) == ("a", "2")
+    assert all(part in second.block for part in ("1-2\t", "Number=Plur", "2:nsubj", "# text = "))
 
 
 @pytest.fixture
@@ -95,6 +116,9 @@ COLUMNS = {
     ),
     "CoNLL-2009": (
         "1 Dogs dog x NNS x _ _ 2 0 SBJ x _ _ A0\n2 bark bark x VBP x _ _ 0 1 ROOT x Y bark.01 _\n"
+    ),
+    "Universal PropBank, multilingual": (
+        "1 Dogs dog NOUN NNS _ 2 SBJ _ _ A0\n2 bark bark VERB VBP _ 0 ROOT Y bark.01 _\n"
     ),
     "Universal PropBank": (
         "1 Dogs dog NOUN NNS _ 2 SBJ _ _ _ A0\n2 bark bark VERB VBP _ 0 ROOT _ _ bark.01 V\n"

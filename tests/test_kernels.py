@@ -17,7 +17,7 @@ from sklearn.svm import SVC
 import verbkern as vk
 from tests import naive
 from tests.examples import LABELS, PLAIN_VECTORS, VECTORS, random_trees
-from verbkern.kernels.gram import Engine, Tiling
+from verbkern.kernels.engine.gram import Engine, Tiling
 
 KINDS = ["st", "sst", "ptk", "sptk"]
 pytestmark = pytest.mark.filterwarnings("ignore::verbkern.errors.VerbkernWarning")

@@ -7,6 +7,7 @@ import pytest
 import verbkern as vk
 from tests import miniature
 from tests.examples import conllu
+from verbkern import sample
 from verbkern.formats.spreadsheet import read_sheet, write_sheet
 from verbkern.mapping.positions import Positions, class_positions, role_score
 from verbkern.mapping.review import read_review
@@ -58,7 +59,7 @@ def rows_of(path):
     return {row.cells["frame"]: row.cells for row in read_sheet(path, (), ["frame"])}
 
 
-def edit(path, frame, **cells):
+def edit(path, frame, /, **cells):
     rows = rows_of(path)
     rows[frame] |= {name.rstrip("_"): value for name, value in cells.items()}
     write_sheet(path, list(rows.values()))
@@ -171,6 +172,50 @@ def test_one_model_gives_both_labels(run, fail, command, write, tmp_path, model_
     assert "lacks many of the model's classes" in fail(
         "predict", model_file, data, "--mapping", command[-1]
     )
+
+
+def test_a_class_or_frame_is_one_of_the_verbs_own(run, command):
+    run(*command)
+    links = vk.LinkTable(command[-1])
+    assert (links.frame("get-13.5.1", "buy"), links.frame("13.5.1", "hire")) == ("Getting", "none")
+    assert [links.verb_class("Getting", verb) for verb in ("buy", "fetch")] == ["13.5.1", "none"]
+    edit(command[-1], "Request", class_="get-13.5.1")
+    links = vk.LinkTable(command[-1])
+    assert [links.verb_class("Request", verb) for verb in ("order", "urge")] == ["13.5.1", "60"]
+
+
+def test_a_thematic_model_learns_each_verbs_own_class(run, command, write):
+    run(*command)
+    edit(command[-1], "Getting", verb_links="buy=get-13.5.1 order=order-60")
+    text = "".join(
+        conllu("We we PRON PRP 2 nsubj", f"{v} {v} VERB VB 0 root Frame=Getting|Args=Theme:1")
+        for v in ("buy", "order", "fetch")
+    )
+    X, y = vk.read_arguments(write(text * 2))
+    model = vk.RoleLabeller("VerbNet", mapping=command[-1]).fit(X, y)
+    assert model.senses(X[:3], predicted=True) == ["13.5.1", "60", "none"]
+
+
+@pytest.mark.parametrize("typed", ["10.1", "1010", "???", "remove-10.10"])
+@pytest.mark.parametrize("has_class_table", [True, False])
+def test_predict_checks_an_edited_class(run, fail, command, model_file, typed, has_class_table):
+    run(*command)
+    edit(command[-1], "Request", class_=typed)
+    if not has_class_table:
+        command[-1].with_name("mapping.classes.tsv").unlink()
+    assert "mapping.tsv, line" in fail("predict", model_file, sample.TEST, "--mapping", command[-1])
+
+
+def test_the_table_of_classes_is_not_overwritten(run, fail, command):
+    run(*command)
+    table = command[-1].with_name("mapping.classes.tsv")
+    table.write_text(table.read_text().replace("\t0.", "\t0,"))
+    run(*command)
+    edit(table, "Firing", frame="Quitting")
+    assert "holds edits" in fail(*command) and "Quitting" in table.read_text()
+    table.write_text("class\tframe\nfire-10.10\tQuitting\n")  # as format 1 had it, with no checks
+    run(*command)
+    assert "Quitting" in table.with_name("mapping.classes.old1.tsv").read_text()
 
 
 def test_gold_links_are_scored_but_change_nothing(run, command):

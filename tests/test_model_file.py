@@ -12,7 +12,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import verbkern as vk
-from verbkern import sample
+from verbkern import defaults, sample
+from verbkern.verbs.unseen import UnseenSettings
+from verbkern.verbs.views import ContextSize
 
 
 def test_round_trip_and_repeatability(model, model_file, train, held_out, tmp_path):
@@ -96,7 +98,7 @@ def answer(model, instances):
 
 
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("name", ["model-1.vk", "roles-1.vk", "trees-1.vk"])
+@pytest.mark.parametrize("name", sorted(path.name for path in STORED.glob("*.vk")))
 @settings(max_examples=200)
 @given(st.randoms(use_true_random=False))
 def test_a_forged_model_is_refused_or_works(tmp_path, name, rng):
@@ -122,8 +124,8 @@ def test_a_forged_model_is_refused_or_works(tmp_path, name, rng):
         assert answer(model, QUERIES)
 
 
-@pytest.mark.parametrize("name", ["roles-1", "trees-1"])
-def test_other_models_of_format_1_still_open(name):
+@pytest.mark.parametrize("name", ["roles-1", "trees-1", "roles-2", "trees-2"])
+def test_other_stored_models_still_open(name):
     found = answer(vk.load_model(STORED / f"{name}.vk"), QUERIES)
     assert repr(found) == (STORED / f"{name}.txt").read_text().strip()
 
@@ -134,6 +136,53 @@ def test_files_of_format_1_still_open(held_out):
     assert margins == pytest.approx(json.loads((STORED / "model-1.json").read_text()), abs=1e-4)
     links = vk.LinkTable(STORED / "mapping-1.tsv")
     assert (links.verb_class("Request", "order"), links.frame("13.5.1")) == ("58.3", "Getting")
+
+
+@pytest.mark.parametrize("name", ["unseen-1", "paper-1", "unseen-2"])
+def test_stored_models_ignore_todays_defaults(name, held_out, tmp_path, monkeypatch):
+    for constant in ("ARGUMENT_LEAF_WEIGHT", "WINDOW_LEAF_WEIGHT", "TOPIC_SHARE", "OTHER_VERB"):
+        monkeypatch.setattr(defaults, constant, 0.77)
+    for record in (UnseenSettings, ContextSize):
+        monkeypatch.setattr(record.__new__, "__defaults__", (1,) * len(record._fields))
+    queries = [each for each in held_out[0] if each.lemma in ("run", "order")][::3]
+    expected = [
+        pytest.approx(e, abs=1e-5) for e in json.loads((STORED / f"{name}.json").read_text())
+    ]
+    (model := vk.load_model(STORED / f"{name}.vk")).save(tmp_path / "again.vk.gz")
+    for each in (model, vk.load_model(tmp_path / "again.vk.gz")):
+        assert [decision.probabilities for decision in each.classify(queries)] == expected
+    assert model.lexicon == {"order": ["10.10", "51.3.2", "54.5"]}
+
+
+def test_format_1_keeps_its_sentences_until_told_otherwise(held_out, tmp_path):
+    model = vk.load_model(STORED / "model-1.vk")
+    assert "until dawn" in model.sentences_[0] and model.explain(held_out[0][0]).neighbours
+    model.set_params(keep_sentences=False).save(tmp_path / "m.vk")
+    assert b"until dawn" not in (tmp_path / "m.vk").read_bytes()
+
+
+def test_a_bug_in_loading_is_not_called_damage(model_file, monkeypatch):
+    monkeypatch.setattr("verbkern.storage.parts.restore_examples", lambda archive: {}["a bug"])
+    with pytest.raises(KeyError, match="a bug"):
+        vk.load_model(model_file)
+
+
+@pytest.mark.parametrize("command", ["fit", "roles fit"])
+def test_sentences_are_stored_only_on_request(run, tmp_path, command):
+    words = *command.split(), sample.TRAIN, *["--label", "VerbNet"] * (command == "fit")
+    quoted = b"] the company to"
+    for flag in ([], ["--keep-sentences"]):
+        run(*words, "-o", tmp_path / "m.vk", *flag)
+        printed = run("explain", tmp_path / "m.vk", sample.TEST, "--limit", 1)
+        pickled = pickle.dumps(vk.load_model(tmp_path / "m.vk"))
+        found = quoted in (tmp_path / "m.vk").read_bytes(), quoted in pickled, "nearest" in printed
+        assert found == (bool(flag),) * 3
+
+
+def test_a_pickle_and_a_bag_of_words_hold_no_sentence(model, train):
+    assert b"] the company to" not in pickle.dumps(model) and model.sentences_
+    for example in vk.VerbClassifier(vk.TreeKernel("bow")).fit(*train).support_.examples:
+        assert list(words := example["tree"].labels[1:]) == sorted(words)
 
 
 def test_a_newer_format_is_refused_by_name(model_file, tmp_path):

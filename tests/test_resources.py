@@ -38,7 +38,7 @@ def test_propbank(folder):
 
 
 def test_nltk_folder_is_searched_even_when_zipped(folder, tmp_path, monkeypatch):
-    monkeypatch.setattr("verbkern.resources.locations.nltk_folders", lambda: [tmp_path])
+    monkeypatch.setattr("verbkern.lexicons.locations.nltk_folders", lambda: [tmp_path])
     with pytest.raises(vk.VerbkernError, match=r"python -m nltk\.downloader verbnet3"):
         vk.VerbNet()
     source = folder(miniature.VERBNET_33)
@@ -77,6 +77,40 @@ def test_mixed_versions_are_named(folder, fail, tmp_path):
 )
 def test_lexicon_files_as_saved(write, text):
     assert vk.read_lexicon(write(text)) == {"café": ["10.10"]}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "buy, 13.5.1\nwalk, 51.3.2\nwalk,13.5.1",
+        "buy\tget-13.5.1\nwalk\t51.3.2, 13.5.1",
+        'Verb;VerbNet class\n"buy";13.5.1\n;\nwalk;"run-51.3.2; get-13.5.1"',
+        "Verb\tVerbNet class\nbuy.v\t13.5.1\nwalk\t51.3.2\t13.5.1",
+        "buy 13.5.1\nwalk 51.3.2, 13.5.1",
+    ],
+)
+def test_lexicon_lines_as_typed(write, text):
+    assert vk.read_lexicon(write(text)) == {"buy": ["13.5.1"], "walk": ["13.5.1", "51.3.2"]}
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("give;13,1", "spreadsheet"),
+        ("buy\t13.05.2001", "spreadsheet"),
+        ("13.5.1\tbuy", "before the class"),
+        ("Frame\tVerb\nGetting\tbuy", "before the class"),
+        ("buy\t13.5.1\t27", "expected a lemma"),
+    ],
+)
+def test_ambiguous_lexicon_lines(write, text, cause):
+    with pytest.raises(vk.VerbkernError, match=f"line 1: .*{cause}"):
+        vk.read_lexicon(write(text))
+
+
+def test_verbnet_keeps_negation(lexicons):
+    predicates = vk.VerbNet(lexicons / "verbnet-3.4").classes["42.1"].frames[0].predicates
+    assert [name for name in predicates if "alive" in name] == ["alive", "!alive"]
 
 
 def test_bad_lexicon_line(write):

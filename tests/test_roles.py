@@ -1,3 +1,4 @@
+import gzip
 import json
 import pickle
 import re
@@ -14,13 +15,11 @@ from sklearn.model_selection import cross_val_score
 import verbkern as vk
 from tests.examples import conllu, sentences
 from verbkern import sample
-from verbkern.formats.arguments import format_arguments, parse_arguments
-from verbkern.roles.candidates import candidates
-from verbkern.roles.clause import clauses
+from verbkern.formats.targets import format_arguments, parse_arguments
+from verbkern.roles.clause import Span, candidates, clauses
 from verbkern.roles.features import argument_subtree
-from verbkern.roles.menus import Menus
-from verbkern.roles.network import Cases, train_network
-from verbkern.roles.parse import Span
+from verbkern.roles.network import Cases, Menus, train_network
+from verbkern.roles.spans import Labelled, widened
 from verbkern.syntax.universal import as_universal
 
 PASSIVE = conllu(
@@ -143,7 +142,7 @@ def test_thematic_roles_through_a_mapping(run, fail, frames, tmp_path):
 
 
 def test_reproduce_has_the_role_experiment(run, tmp_path, parser, monkeypatch):
-    monkeypatch.setattr("verbkern.experiments.paper.FRAMENET_MIN_EXAMPLES", 1)
+    monkeypatch.setattr("verbkern.reproduction.paper.FRAMENET_MIN_EXAMPLES", 1)
     sources = "--framenet", sample.FRAMENET, "--verbnet", sample.VERBNET, "--text", sample.TRAIN
     command = "reproduce", "--only", "roles", "-o", tmp_path, "--parser", parser, *sources
     report = run(*command)
@@ -172,8 +171,10 @@ def test_bad_training_files(fail, write, tmp_path, misc, cause):
     assert cause in fail("roles", "fit", path, "-o", tmp_path / "m.vk")
 
 
-def test_parses_of_another_scheme_are_refused(labeller, write):
-    text = conllu(*(f"a a X X {head} {name}" for head, name in enumerate(["ROOT", *"ABCD"])))
+@pytest.mark.parametrize("relations", ["A B C D", "sb punct", "sb oa nk cp punct dep"])
+def test_parses_of_another_scheme_are_refused(labeller, write, relations):
+    names = ["ROOT", *relations.split()]
+    text = conllu(*(f"a a X X {head} {name}" for head, name in enumerate(names)))
     with pytest.raises(vk.VerbkernError, match="same kind of parse"):
         labeller.label([vk.Instance(vk.read_sentences(write(text))[0], 1)], ["none"])
 
@@ -185,6 +186,30 @@ def test_universal_propbank(run, data, tmp_path, write):
     assert result["f1"] > 0.72
     (verb,) = vk.analyze(PASSIVE, model)[0].verbs
     assert [each[:2] for each in verb.roles] == [("ARG1", "Tea"), ("ARG2", "to men who are ill")]
+
+
+def test_renamed_relations_give_the_same_roles(data, write):
+    model = vk.RoleLabeller(landmarks=0).fit(*vk.read_arguments(data / "up-ewt/dev.conllu.gz"))
+    old = gzip.decompress((data / "up-ewt/test.conllu.gz").read_bytes()).decode()
+    texts = old, re.sub(":(tmod|npmod)", ":unmarked", old)
+    first, second = (model.label(vk.read_arguments(write(text))[0]) for text in texts)
+    assert first == second
+
+
+@pytest.mark.parametrize(
+    ("tokens", "heads", "expected"),
+    [
+        ("She 2 nsubj, left 0 root, last 4 amod, year 2 obl", {2: "T", 3: "T"}, ["last year"]),
+        ("live 0 root, in 4 case, a 4 det, world 1 obl, left 4 acl", {3: "A"}, ["a world"]),
+        ("Al 4 nsubj, is 4 cop, a 4 det, man 0 root, left 4 acl", {3: "A"}, ["a man"]),
+    ],
+)
+def test_heads_widen_to_their_own_phrases(write, tokens, heads, expected):
+    rows = [token.replace(" ", " _ NOUN NN ", 1) for token in tokens.split(", ")]
+    (sentence,) = vk.read_sentences(write(conllu(*rows)))
+    (clause,) = clauses([vk.Instance(sentence, sentence.forms.index("left"))], [""])
+    found = widened(clause, [Labelled(role, n, n + 1, 1.0) for n, role in heads.items()])
+    assert [" ".join(sentence.forms[each.start : each.stop]) for each in found] == expected
 
 
 def test_stacked_prepositions_and_two_objects(write):

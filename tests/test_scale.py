@@ -54,9 +54,10 @@ vk.write_gram(vk.TreeKernel(), TREES, None, sys.argv[1], SMALL)
     recorded = len(json.loads((tmp_path / "K.npy.progress").read_text())["done"])
     written, write = [], gram_file._Unfinished._write
     monkeypatch.setattr(gram_file._Unfinished, "_write", lambda *a: written.append(write(*a)))
-    vk.write_gram(vk.TreeKernel(), TREES, None, path, 2 * SMALL)
+    vk.write_gram(vk.TreeKernel(), TREES, None, path, 2**30)
     assert len(written) == 10 - recorded < 10
     assert path.read_bytes() == (tmp_path / "undisturbed.npy").read_bytes()
+    assert sorted(each.name for each in tmp_path.iterdir()) == ["K.npy", "undisturbed.npy"]
 
 
 def test_disk_space_is_checked_first(tmp_path, monkeypatch):

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import verbkern as vk
 from tests.examples import DOGS_BARK, conllu
-from verbkern.syntax.enriched import understood_slots
+from verbkern.syntax.arguments import understood_slots
 
 LABEL = st.text(min_size=1) | st.sampled_from(["(", "\\", "\\u0028", "a b", "1\\/2"])
 TREES = st.recursive(
@@ -44,16 +44,27 @@ def test_penn_style_and_files_as_saved(write):
         ("(a)\n(b))\n", "line 2: unbalanced"),
         ("(a)\nword (b)\n", "line 2: 'word' stands outside"),
         ("(a())", "line 1: a '.' has no label"),
+        ('(Str "f(x)")', "part of a word"),
+        ('(Str "f (x) y")', "part of a word"),
         (" \n", "empty"),
         ("(a" * 20_001 + ")" * 20_001, "limit of 20,000 nodes"),
         ("(a" + "(b)" * 2001 + ")", "limit of 2,000 children"),
         (b"(caf\xe9)", "not UTF-8"),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_bad_brackets(write, text, message):
     with pytest.raises(vk.VerbkernError, match=f"input.txt.*{message}"):
         vk.read_trees(write(text))
+
+
+def test_an_outer_bracket_with_several_trees():
+    text = "( (S (NP (PRP We)) (VP (VBD left))) (. .))"
+    assert str(vk.Tree.from_string(text)) == "(ROOT(S(NP(PRP(We)))(VP(VBD(left))))(.(.)))"
+
+
+def test_kelps_untyped_nodes_match_the_originals():
+    assert vk.TreeKernel("sst")(["(NP(DT(a)))"], ["(NOTYPE##NP(NOTYPE##DT(NOTYPE##a)))"]) == 1
 
 
 def test_each_representation(write):

@@ -60,7 +60,7 @@ def test_bad_vectors(write, content, message):
 
 
 def test_lsa_follows_the_recipe(monkeypatch):
-    monkeypatch.setattr("verbkern.lexical.lsa._CHUNK_TOKENS", 100)
+    monkeypatch.setattr("verbkern.vectors.lsa._CHUNK_TOKENS", 100)
     rng = random.Random(0)
     corpus = [
         rng.choices("abcdefghijkl", range(30, 6, -2), k=rng.randint(1, 9)) for _ in range(300)

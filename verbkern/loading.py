@@ -6,41 +6,57 @@ from typing import Any, TypeVar
 
 from verbkern.errors import VerbkernError, file_error
 from verbkern.formats.files import PathLike
-from verbkern.kernels.tree_kernel import TreeKernel
-from verbkern.learning.archive import read_archive
-from verbkern.learning.tree_models import TreeClassifier, TreeRegressor
-from verbkern.learning.verb_classifier import VerbClassifier
+from verbkern.kernels.tree import TreeKernel
 from verbkern.roles.labeller import RoleLabeller
+from verbkern.storage.archive import read_archive, reported_as_damage
+from verbkern.storage.migration import upgraded
+from verbkern.svm.estimators import TreeClassifier, TreeRegressor
+from verbkern.verbs.classifier import VerbClassifier
 
 Model = TypeVar("Model")
 
-_KINDS: dict[str, Any] = {
+# Every subclass of `StoredModel` that `load_model` can return, by the name in its files.
+MODEL_KINDS: dict[str, Any] = {
     each.ARCHIVE_KIND: each
     for each in (VerbClassifier, TreeClassifier, TreeRegressor, RoleLabeller)
 }
-_NAMES = {kind: name.replace("-", " ") for name, kind in _KINDS.items()}
 
 
 def load_model(path: PathLike, encoder: str | None = None, n_jobs: int = -1) -> Any:
     """Read and validate a file that a model's `save`, or a `fit` command, wrote.
 
-    `encoder` is the name or folder of the model's encoder, if it has moved. `n_jobs` is the
-    number of threads to predict with.
+    Parameters
+    ----------
+    path : str or path-like
+        The model file. Loading runs no code from it.
+    encoder : str, optional
+        The name or folder of the model's encoder, if it has moved.
+    n_jobs : int, default=-1
+        The number of threads to predict with; -1 uses all cores.
+
+    Returns
+    -------
+    VerbClassifier, RoleLabeller, TreeClassifier or TreeRegressor
+        The fitted model, with the parameters that it was fitted with.
+
+    Raises
+    ------
+    VerbkernError
+        If the file is not a model, is damaged, or comes from a newer verbkern.
     """
-    TreeKernel(n_jobs=n_jobs).rule()  # a bad number is not the file's fault
-    with read_archive(path) as archive:
-        kind = _KINDS.get(name := str(archive.header["kind"]))
-        model: Any = kind and kind.from_archive(archive, n_jobs)
-    if not kind:
-        raise file_error(
-            path, None, f"this verbkern knows no model of the kind {name!r}; upgrade it"
-        )
+    TreeKernel(n_jobs=n_jobs).check()  # a bad number is not the file's fault
+    archive = read_archive(path)
+    if (kind := MODEL_KINDS.get(name := str(archive.header.get("kind")))) is None:
+        cause = f"this verbkern knows no model of the kind {name[:40]!r}; upgrade it"
+        raise file_error(path, None, cause)
+    with reported_as_damage(path):
+        model = kind._from_archive(upgraded(archive), n_jobs)
     return use_encoder([model], encoder)[0]
 
 
 def use_encoder(models: list[Any], encoder: str | None) -> list[Any]:
     """Tell those of the models that have an encoder where it now is."""
-    encoded = [model for model in models if getattr(model, "encoder", None)]
+    encoded = [model for model in models if getattr(model, "encoding_", None)]
     if encoder and not encoded:
         raise VerbkernError("an encoder is given, but no model was fitted with one")
     for model in encoded if encoder else ():
@@ -55,12 +71,29 @@ def load_kind(
     model = load_model(path, encoder, n_jobs)
     found = model if isinstance(model, kinds) else getattr(model, "classifier_", None)
     if not isinstance(found, kinds):
-        wanted = " or ".join(_NAMES[kind] for kind in kinds)
-        raise file_error(path, None, f"this needs a {wanted}, but it is a {_NAMES[type(model)]}")
+        names = {kind: name.replace("-", " ") for name, kind in MODEL_KINDS.items()}
+        wanted = " or ".join(names[kind] for kind in kinds)
+        raise file_error(path, None, f"this needs a {wanted}, but it is a {names[type(model)]}")
     return found
 
 
 def load_verb_classifier(
     path: PathLike, encoder: str | None = None, n_jobs: int = -1
 ) -> VerbClassifier:
+    """Load a verb classifier, from its own file or from that of a role labeller.
+
+    Parameters
+    ----------
+    path : str or path-like
+        The model file.
+    encoder : str, optional
+        The name or folder of the model's encoder, if it has moved.
+    n_jobs : int, default=-1
+        The number of threads to predict with; -1 uses all cores.
+
+    Returns
+    -------
+    VerbClassifier
+        The fitted classifier.
+    """
     return load_kind((VerbClassifier,), path, encoder, n_jobs)

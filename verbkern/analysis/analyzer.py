@@ -13,22 +13,22 @@ from typing import Any
 from sklearn.utils.validation import check_is_fitted
 
 from verbkern import progress
+from verbkern.analysis.annotation import Answer
 from verbkern.analysis.offsets import Located, Locator, in_own_text, located_parses
 from verbkern.analysis.results import Analyses, Analysis, Role, Verb
+from verbkern.defaults import DEFAULT_PARSER
 from verbkern.errors import VerbkernError
-from verbkern.formats.conllu_reader import looks_like_conllu, parse_conllu
+from verbkern.formats.conllu import looks_like_conllu, parse_conllu
 from verbkern.formats.files import PathLike, peek, read_text
 from verbkern.formats.plain_text import checked_prose, passages
-from verbkern.learning.annotation import Answer
-from verbkern.learning.verb_classifier import VerbClassifier
 from verbkern.loading import load_kind, use_encoder
 from verbkern.mapping.lookup import LinkTable
-from verbkern.resources import DEFAULT_PARSER
-from verbkern.resources.parser import Parser
+from verbkern.parsing import Parser
 from verbkern.roles.labeller import RoleLabeller
 from verbkern.roles.spans import Labelled
 from verbkern.syntax.labels import NONE
 from verbkern.syntax.sentence import Instance
+from verbkern.verbs.classifier import VerbClassifier
 
 Model = VerbClassifier | RoleLabeller | PathLike
 

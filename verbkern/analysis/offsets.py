@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from verbkern.formats.conllu_reader import ConlluSentence
+from verbkern.formats.conllu import ConlluSentence
 from verbkern.syntax.adapters import (
     as_items,
     as_parsed,

@@ -8,14 +8,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from verbkern.analysis.annotation import Answer
 from verbkern.analysis.offsets import Located
-from verbkern.formats import arguments
-from verbkern.formats.arguments import Argument, format_arguments
-from verbkern.formats.conllu_writer import format_sentence
-from verbkern.formats.keys import FRAME, ROLESET, VERB_CLASS
-from verbkern.formats.tables import printable
-from verbkern.learning.annotation import Answer
-from verbkern.markup import Displayable, Markup, join, tag
+from verbkern.display.html import Displayable, Markup, join, tag
+from verbkern.display.tables import printable
+from verbkern.formats.conllu import format_sentence
+from verbkern.formats.targets import FRAME, ROLESET, SPANS, VERB_CLASS, Argument, format_arguments
 from verbkern.syntax.labels import NONE
 
 _SPACES = re.compile(r"\s+")
@@ -75,7 +73,7 @@ class Verb:
         marks = {k: v for key, each in self.senses.items() for k, v in each.marks(key).items()}
         if self.roles is not None:
             found = (Argument(each.role, [each.tokens]) for each in self.roles)
-            marks[arguments.SPANS] = format_arguments(found)
+            marks[SPANS] = format_arguments(found)
         return marks
 
     def caption(self) -> str:

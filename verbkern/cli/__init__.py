@@ -23,7 +23,9 @@ from verbkern.cli import (
     roles,
 )
 from verbkern.cli.interrupts import stop_promptly
+from verbkern.cli.options import add_command
 from verbkern.cli.terminal import progress_bars, say
+from verbkern.display.tables import printable
 from verbkern.errors import VerbkernError
 
 app = typer.Typer(
@@ -50,10 +52,20 @@ for command in (
     experiments.compare,
     experiments.reproduce,
 ):
-    app.command()(command)
-app.command("map")(mapping.map_frames)
-app.add_typer(roles.roles, name="roles")
-app.add_typer(corpora.importers, name="import")
+    add_command(app, command)
+add_command(app, mapping.map_frames, "map")
+for name, purpose, commands in (
+    ("roles", "Train and test a semantic role labeller.", (roles.fit, roles.evaluate)),
+    (
+        "import",
+        "Turn a published corpus into labelled CoNLL-U.",
+        (corpora.framenet, corpora.semlink, corpora.propbank),
+    ),
+):
+    group = typer.Typer(help=purpose, no_args_is_help=True, rich_markup_mode=None)
+    for member in commands:
+        add_command(group, member)
+    app.add_typer(group, name=name)
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -70,9 +82,9 @@ def main(arguments: list[str] | None = None) -> None:
             warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
             app(arguments, prog_name="verbkern")
     except VerbkernError as error:
-        sys.exit(f"error: {error}")
+        sys.exit(printable(f"error: {error}"))
     except OSError as error:
         where = f"{error.filename}: " if error.filename else ""
-        sys.exit(f"error: {where}{error.strerror or error}")
+        sys.exit(printable(f"error: {where}{error.strerror or error}"))
     except MemoryError as error:
         sys.exit(f"error: out of memory. {error}")

@@ -4,13 +4,14 @@ import json
 import os
 import sys
 import zlib
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option, style
 
 import verbkern as vk
-from verbkern.cli.checks import check_output
+from verbkern.cli.checks import check_input_options, check_output
 from verbkern.cli.options import (
     EncoderPlace,
     Jobs,
@@ -21,13 +22,18 @@ from verbkern.cli.options import (
     Source,
 )
 from verbkern.cli.terminal import emit
+from verbkern.defaults import DEFAULT_PARSER
 from verbkern.errors import VerbkernError, check_choice
+from verbkern.formats import suffixes
+from verbkern.formats.files import STANDARD_OUTPUT, is_stream
 from verbkern.formats.pages import write_page
-from verbkern.resources import DEFAULT_PARSER
 
-_BY_SUFFIX = {
-    **{".jsonl": "jsonl", ".json": "jsonl", ".conllu": "conllu", ".conll": "conllu"},
-    **{".txt": "text", ".html": "html", ".htm": "html"},
+_FORMATS = {
+    "text": suffixes.TEXT,
+    "jsonl": suffixes.JSON_LINES,
+    "json": suffixes.JSON,
+    "conllu": suffixes.CONLLU,
+    "html": suffixes.HTML,
 }
 _COLOURS = ("red", "green", "yellow", "blue", "magenta", "cyan")
 
@@ -43,7 +49,7 @@ def analyze(
         str | None,
         Option(
             "--format",
-            help="jsonl, conllu, text or html.  "
+            help="jsonl, json, conllu, text or html.  "
             "[default: by the output's suffix; text on a terminal; else jsonl]",
         ),
     ] = None,
@@ -54,17 +60,19 @@ def analyze(
     jobs: Jobs = -1,
 ) -> None:
     """Give each verb of a text its class, frame and roles."""
-    from verbkern.learning.archive import is_archive
+    from verbkern.storage.archive import is_archive
 
-    if not models or (source.is_file() and is_archive(source)):
+    if not models or (not is_stream(source) and is_archive(source)):
         raise VerbkernError("give one or more models, and then one input: MODEL... INPUT")
-    check_output(output, *models, source, mapping)
-    on_terminal = output is None and sys.stdout.isatty()
-    suffix = Path(output.name.lower().removesuffix(".gz")).suffix if output else ""
-    if suffix and not form and suffix not in _BY_SUFFIX:
-        raise VerbkernError(f"the suffix {suffix} names no format of analyze; give --format")
-    form = form or _BY_SUFFIX.get(suffix, "text" if on_terminal else "jsonl")
-    check_choice("the format", form, dict.fromkeys(_BY_SUFFIX.values()))
+    check_output(output, None, *models, source, mapping)
+    on_terminal = output in (None, STANDARD_OUTPUT) and sys.stdout.isatty()
+    if not form and output and (suffix := suffixes.format_suffix(output)):
+        form = next((name for name, each in _FORMATS.items() if suffix in each.suffixes), None)
+        if not form:
+            raise VerbkernError(f"the suffix {suffix} names none of {', '.join(_FORMATS)}")
+    check_choice("the format", form := form or ("text" if on_terminal else "jsonl"), _FORMATS)
+    check_output(output, _FORMATS[form])
+    check_input_options(source)
     if form == "html" and output is None:
         raise VerbkernError("html needs a file: -o FILE.html")
     analyzer = vk.Analyzer(*models, mapping=mapping, parser=parser, encoder=encoder, n_jobs=jobs)
@@ -75,9 +83,18 @@ def analyze(
         emit((each.as_conllu() for each in found), output)
     elif form == "jsonl":
         emit((json.dumps(each.as_json()) + "\n" for each in found), output)
+    elif form == "json":
+        emit(_json_array(each.as_json() for each in found), output)
+    elif on_terminal and not os.environ.get("NO_COLOR"):
+        sys.stdout.writelines(f"{each.as_text(_paint)}\n" for each in found)
     else:
-        coloured = on_terminal and not os.environ.get("NO_COLOR")
-        emit((f"{each.as_text(_paint) if coloured else each}\n" for each in found), output)
+        emit((f"{each}\n" for each in found), output)
+
+
+def _json_array(records: Iterable[object]) -> Iterator[str]:
+    yield "["
+    yield from ("," * bool(n) + "\n" + json.dumps(each) for n, each in enumerate(records))
+    yield "\n]\n"
 
 
 def _paint(text: str, role: str) -> str:

@@ -3,21 +3,49 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
+from contextvars import ContextVar
 from pathlib import Path
 
 from verbkern.errors import VerbkernError, file_error
+from verbkern.formats.files import is_stream, peek, read_text
+from verbkern.formats.suffixes import Format
 
 _RESOURCE_SUFFIXES = ("", ".xml", ".mrg", ".txt", ".json", ".s", ".sl", ".okay", ".instances")
 
 
-def refuse_options(purpose: str, **given: object) -> None:
-    """Refuse options that were given where they would have no effect."""
-    if names := [f"--{name.replace('_', '-')}" for name, value in given.items() if value]:
-        raise VerbkernError(f"{', '.join(names)}: only for {purpose}")
+# The options that the user gave to the running command: each parameter's name, and its flag.
+given_options: ContextVar[Mapping[str, str]] = ContextVar("given_options")
 
 
-def check_output(output: Path | None, *inputs: Path | str | None) -> None:
-    """Refuse, before any work is done, an output that cannot be written or is also an input."""
+def only_for(purpose: str, applies: object, *names: str) -> None:
+    """Refuse the options with these parameter names, if they are given and have no effect."""
+    given = given_options.get()
+    if not applies and (flags := [given[name] for name in names if name in given]):
+        raise VerbkernError(f"{', '.join(flags)}: only for {purpose}")
+
+
+def check_input_options(*sources: Path) -> None:
+    """Refuse the options for raw text if every input is CoNLL-U, and the other way round."""
+    from verbkern.formats.conllu import looks_like_conllu
+
+    lines = [(source, first_line(source)) for source in sources]
+    if all(line for _, line in lines):
+        is_conllu = [looks_like_conllu(*each) for each in lines]
+        only_for("plain text; CoNLL-U keeps its own parses", not all(is_conllu), "parser", "lines")
+        only_for("CoNLL-U", any(is_conllu), "skip_bad")
+
+
+def first_line(source: Path) -> str:
+    """Return a file's first line of content, or "" for a pipe, which cannot be read twice."""
+    if is_stream(source):
+        return ""
+    with read_text(source) as lines:
+        return peek(lines, comment="#")[0]
+
+
+def check_output(output: Path | None, form: Format | None, *inputs: Path | str | None) -> None:
+    """Refuse, before any work, an output that is unwritable, is an input, or is named wrongly."""
     if output is None:
         return
     if output.is_dir():
@@ -28,6 +56,8 @@ def check_output(output: Path | None, *inputs: Path | str | None) -> None:
         raise file_error(output, None, "no permission to write it")
     if output.is_file() and any(_is_read_from(output, Path(each)) for each in inputs if each):
         raise file_error(output, None, "the output would replace an input; choose another name")
+    if form:
+        form.check(output)
 
 
 def _is_read_from(file: Path, source: Path) -> bool:

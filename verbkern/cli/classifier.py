@@ -8,13 +8,19 @@ from typer import Argument, Option
 
 import verbkern as vk
 from verbkern.cli import general
-from verbkern.cli.checks import check_output, refuse_options
-from verbkern.cli.option_groups import ClassifierOptions, changed, with_option_groups
+from verbkern.cli.checks import (
+    check_input_options,
+    check_output,
+    first_line,
+    only_for,
+)
 from verbkern.cli.options import (
+    ClassifierOptions,
     EncoderPlace,
     Html,
     Jobs,
     Json,
+    KeepSentences,
     Mapping,
     ModelFile,
     ModelLabel,
@@ -24,19 +30,23 @@ from verbkern.cli.options import (
     Scheduler,
     SkipBad,
     Source,
+    or_standard_input,
 )
 from verbkern.cli.terminal import emit, print_json, say
+from verbkern.defaults import DEFAULT_PARSER
+from verbkern.display.tables import percent, text_table
 from verbkern.errors import file_error
+from verbkern.formats import suffixes
 from verbkern.formats.pages import write_page
-from verbkern.formats.tables import percent, text_table
-from verbkern.resources import DEFAULT_PARSER
 
 if TYPE_CHECKING:
     import numpy as np
 
-    from verbkern.experiments.error_report import ErrorReport
+    from verbkern.evaluation.classifiers import ErrorReport
 
-LabelledFile = Annotated[Path, Argument(help="CoNLL-U with labelled targets.")]
+LabelledFile = Annotated[
+    Path, Argument(callback=or_standard_input, help="CoNLL-U with labelled targets.")
+]
 
 
 def read_labelled(path: Path, label: str, skip_bad: bool) -> "tuple[list[vk.Instance], np.ndarray]":
@@ -50,7 +60,6 @@ def read_labelled(path: Path, label: str, skip_bad: bool) -> "tuple[list[vk.Inst
     return [instances[number] for number in kept], labels[kept]
 
 
-@with_option_groups
 def fit(
     train: LabelledFile,
     *,
@@ -64,6 +73,7 @@ def fit(
     folds: Annotated[
         int | None, Option(help="Tune by cross-validation over this many folds.")
     ] = None,
+    keep_sentences: KeepSentences = False,
     scheduler: Scheduler = None,
     options: ClassifierOptions,
     data_file: general.GeneralOptions,
@@ -72,26 +82,33 @@ def fit(
 
     For verbs, sptk with no --vectors learns LSA from the training text.
     """
-    from verbkern.formats.examples import holds_examples
+    from verbkern.formats.examples import looks_like_examples
     from verbkern.kernels.cluster import connected
 
-    check_output(output, train, options.vectors, options.lexicon)
+    check_output(output, suffixes.MODEL, train, options.vectors, options.lexicon)
+    if label is None and (line := first_line(train)) and not looks_like_examples(line):
+        raise file_error(train, None, "give the MISC key of its labels: --label KEY")
+    for_verbs = [name for name in vars(options) if name not in general.SHARED_OPTIONS]
+    only_for("verbs, with --label", label, "tune", "folds", "keep_sentences", *for_verbs)
+    only_for("KeLP and SVM-Light-TK files, without --label", not label, *vars(data_file))
+    only_for("a model that is not tuned", not tune and folds is None, "cost", "leaf_weight")
     with connected(scheduler):
-        if label is not None:
-            refuse_options("KeLP and SVM-Light-TK files, without --label", **changed(data_file))
-            _fit_verbs(train, output, label, tune, folds, options)
-        elif train.is_file() and not holds_examples(train):
-            raise file_error(train, None, "give the MISC key of its labels: --label KEY")
-        else:
-            unused = {k: v for k, v in changed(options).items() if k not in general.SHARED_OPTIONS}
-            refuse_options("verbs, with --label", tune=tune, folds=folds, **unused)
+        if label is None:
             general.fit(train, output, options, data_file)
+        else:
+            model = options.classifier().set_params(keep_sentences=keep_sentences)
+            _fit_verbs(model, train, output, label, tune, folds, options)
 
 
 def _fit_verbs(
-    train: Path, output: Path, label: str, tune: bool, folds: int | None, options: ClassifierOptions
+    model: "vk.VerbClassifier",
+    train: Path,
+    output: Path,
+    label: str,
+    tune: bool,
+    folds: int | None,
+    options: ClassifierOptions,
 ) -> None:
-    model = options.classifier()
     instances, labels = read_labelled(train, label, options.skip_bad)
     if tune or folds is not None:
         tuning = vk.tune(model, instances, labels, folds=folds, seed=options.seed)
@@ -102,7 +119,7 @@ def _fit_verbs(
     model.save(output)
     say(
         f"Fitted {len(model.inventory_.class_counts):,} classes on {len(instances):,} instances, "
-        f"with {len(model.fitted_.sentences):,} support examples. Wrote {output}."
+        f"with {len(model.support_.examples):,} support examples. Wrote {output}."
     )
 
 
@@ -127,18 +144,18 @@ def predict(
     jobs: Jobs = -1,
 ) -> None:
     """Label the marked targets or, if the input marks none, every verb."""
-    check_output(output, model, source, mapping)
-    links = vk.LinkTable(mapping) if mapping else None
-    if not isinstance(classifier := _load(model, encoder, jobs), vk.VerbClassifier):
-        refuse_options(
-            "verb classifiers",
-            label=label,
-            mapping=mapping,
-            min_confidence=min_confidence,
-            skip_bad=skip_bad,
-        )
+    check_output(output, None, model, source, mapping)
+    classifier = _load(model, encoder, jobs)
+    is_for_verbs = isinstance(classifier, vk.VerbClassifier)
+    only_for(
+        "verb classifiers", is_for_verbs, "label", "parser", "mapping", "min_confidence", "skip_bad"
+    )
+    check_output(output, suffixes.CONLLU if is_for_verbs else suffixes.TEXT)
+    if not is_for_verbs:
         general.predict(classifier, source, output)
         return
+    check_input_options(source)
+    links = vk.LinkTable(mapping) if mapping else None
     sentences = list(vk.Parser(parser, jobs).read(source, skip_bad=skip_bad))
     emit(vk.annotate(classifier, sentences, label, links, min_confidence), output)
 
@@ -157,9 +174,9 @@ def evaluate(
     as_json: Json = False,
 ) -> None:
     """Score a model beside the most-frequent-class baseline, overall and for each class."""
-    check_output(html, model, test)
+    check_output(html, suffixes.HTML, model, test)
     if not isinstance(classifier := _load(model, encoder, jobs), vk.VerbClassifier):
-        refuse_options("verb classifiers", label=label, errors=errors, html=html, skip_bad=skip_bad)
+        only_for("verb classifiers", False, "label", "errors", "html", "skip_bad")
         general.evaluate(classifier, test, as_json)
         return
     data = read_labelled(test, label or classifier.label_key_, skip_bad)

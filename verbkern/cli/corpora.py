@@ -3,22 +3,24 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
 from typer import Argument, Option
 
 import verbkern as vk
-from verbkern.cli.checks import check_output
-from verbkern.cli.options import Jobs, OptionalOutput, Output, ParserName, Seed, SkipBad
-from verbkern.cli.terminal import emit, say
-from verbkern.errors import VerbkernError
-from verbkern.formats.files import peek_text
-from verbkern.resources import DEFAULT_PARSER
-
-importers = typer.Typer(
-    help="Turn a published corpus into labelled CoNLL-U.",
-    no_args_is_help=True,
-    rich_markup_mode=None,
+from verbkern.cli.checks import check_input_options, check_output, only_for
+from verbkern.cli.options import (
+    Jobs,
+    OptionalOutput,
+    Output,
+    ParserName,
+    Seed,
+    SkipBad,
+    or_standard_input,
 )
+from verbkern.cli.terminal import emit, say
+from verbkern.defaults import DEFAULT_PARSER
+from verbkern.errors import VerbkernError
+from verbkern.formats import suffixes
+from verbkern.formats.files import peek_text
 
 Folder = Annotated[Path | None, Argument(metavar="[DIR]", help="By default in NLTK's data folder.")]
 TreebankFolder = Annotated[
@@ -29,7 +31,6 @@ PropBankFolder = Annotated[
 ]
 
 
-@importers.command()
 def framenet(
     folder: Folder = None,
     *,
@@ -44,7 +45,8 @@ def framenet(
     jobs: Jobs = -1,
 ) -> None:
     """FrameNet 1.5 or 1.7, with Frame=, LU= and Args=."""
-    check_output(output, folder, documents)
+    check_output(output, suffixes.CONLLU, folder, documents)
+    only_for("the full text", part != "exemplars", "documents")
     names = None
     if documents:
         with peek_text(documents) as (_, lines):
@@ -61,7 +63,6 @@ def framenet(
     print(report)
 
 
-@importers.command()
 def semlink(
     folder: Annotated[Path | None, Argument(metavar="DIR", help="SemLink, unpacked.")] = None,
     *,
@@ -81,7 +82,7 @@ def semlink(
             "NLTK does not carry SemLink; give its folder, from "
             "https://verbs.colorado.edu/semlink or: git clone https://github.com/cu-clear/semlink"
         )
-    check_output(output, folder, treebank, propbank, verbnet)
+    check_output(output, suffixes.CONLLU, folder, treebank, propbank, verbnet)
     links, lexicon = vk.SemLink(folder), vk.VerbNet(verbnet) if verbnet else None
     links.check_versions(lexicon)
     report = vk.import_semlink(
@@ -96,7 +97,6 @@ def semlink(
     print(report)
 
 
-@importers.command()
 def propbank(
     source: Annotated[
         Path | None,
@@ -113,8 +113,11 @@ def propbank(
     jobs: Jobs = -1,
 ) -> None:
     """PropBank's instances on the Penn Treebank, or a file of predicate columns, with Roleset=."""
-    check_output(output, source, treebank)
-    if source and not source.is_dir() and not source.name.endswith(("prop.txt", ".zip")):
+    check_output(output, suffixes.CONLLU, source, treebank)
+    has_columns = source and not source.is_dir() and not source.name.endswith(("prop.txt", ".zip"))
+    only_for("a file of predicate columns", has_columns, "skip_bad")
+    only_for("PropBank on the Penn Treebank", not has_columns, "treebank", "parser", "jobs")
+    if source and has_columns:
         print(vk.import_propositions(source, output, skip_bad=skip_bad))
     else:
         resources = vk.PropBank(source), output, vk.Treebank(treebank)
@@ -122,16 +125,20 @@ def propbank(
 
 
 def parse(
-    text: Annotated[Path, Argument(help="Plain text. A blank line ends a paragraph.")],
+    text: Annotated[
+        Path,
+        Argument(callback=or_standard_input, help="Plain text. A blank line ends a paragraph."),
+    ],
     output: OptionalOutput = None,
     lines: Annotated[bool, Option("--lines", help="Take each line as one sentence.")] = False,
     parser: ParserName = DEFAULT_PARSER,
     jobs: Jobs = -1,
 ) -> None:
     """Parse plain text into CoNLL-U with spaCy."""
-    from verbkern.formats.conllu_writer import format_sentence
+    from verbkern.formats.conllu import format_sentence
 
-    check_output(output, text)
+    check_output(output, suffixes.CONLLU, text)
+    check_input_options(text)
     numbered = enumerate(vk.Parser(parser, jobs).read(text, lines), 1)
     emit((format_sentence(each, sent_id=str(number)) for number, each in numbered), output)
 
@@ -148,7 +155,8 @@ def lsa(
     jobs: Jobs = -1,
 ) -> None:
     """Learn LSA word vectors from a corpus, and write them as word2vec text."""
-    check_output(output, *corpus)
+    check_output(output, suffixes.WORD_VECTORS, *corpus)
+    check_input_options(*corpus)
     tagger = vk.Parser(parser, jobs, tags_only=True)
     sentences = (sentence for path in corpus for sentence in tagger.read(path, skip_bad=skip_bad))
     vectors = vk.learn_lsa(

@@ -8,7 +8,7 @@ from typer import Option
 
 import verbkern as vk
 from verbkern import sample
-from verbkern.formats.tables import text_table
+from verbkern.display.tables import text_table
 
 
 def demo(

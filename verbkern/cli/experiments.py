@@ -6,20 +6,26 @@ from typing import Annotated
 from typer import Argument, Option
 
 import verbkern as vk
-from verbkern.cli.checks import check_output
+from verbkern.cli.checks import check_output, only_for
 from verbkern.cli.classifier import LabelledFile, read_labelled
 from verbkern.cli.corpora import PropBankFolder, TreebankFolder
-from verbkern.cli.option_groups import ClassifierOptions, with_option_groups
-from verbkern.cli.options import Jobs, Json, Label, ModelLabel, ParserName, Seed
+from verbkern.cli.options import (
+    ClassifierOptions,
+    Jobs,
+    Json,
+    Label,
+    ModelLabel,
+    ParserName,
+    Seed,
+)
 from verbkern.cli.terminal import emit, print_json
+from verbkern.defaults import DEFAULT_PARSER
+from verbkern.display.tables import percent, text_table
 from verbkern.errors import VerbkernError
-from verbkern.formats.tables import percent, text_table
-from verbkern.resources import DEFAULT_PARSER
 
 System = Annotated[Path, Argument(help="A model, or the CoNLL-U that `predict` wrote.")]
 
 
-@with_option_groups
 def cross_validate(
     data: LabelledFile,
     *,
@@ -40,7 +46,6 @@ def cross_validate(
     print(text_table(("", "accuracy"), rows))
 
 
-@with_option_groups
 def curve(
     train: LabelledFile,
     test: LabelledFile,
@@ -58,12 +63,13 @@ def curve(
     """Show how accuracy grows with the training data, as in the paper's Figure 4."""
     from sklearn.base import clone
 
-    from verbkern.experiments.curve import check_plot
+    from verbkern.evaluation.curve import check_plot
 
     if plot:
-        check_output(plot, train, test, options.vectors, options.lexicon)
+        check_output(plot, None, train, test, options.vectors, options.lexicon)
         check_plot(plot)
-    kinds, model = [options.kernel or "sptk", *(against or ["bow"])], options.classifier()
+    kinds = [options.kernel or "sptk", *(against or ["bow"])]
+    model = options.classifier(*kinds)
     models = {kind.upper(): clone(model).set_params(kernel__kind=kind) for kind in kinds}
     data = [read_labelled(path, label, options.skip_bad) for path in (train, test)]
     result = vk.learning_curve(models, data[0], data[1], seed=options.seed)
@@ -85,8 +91,8 @@ def compare(
     as_json: Json = False,
 ) -> None:
     """Test whether two systems differ by more than chance, by approximate randomisation."""
-    from verbkern.experiments.significance import answers_of
-    from verbkern.learning.archive import is_archive
+    from verbkern.evaluation.significance import answers_of
+    from verbkern.storage.archive import is_archive
 
     systems = [vk.load_verb_classifier(p) if is_archive(p) else p for p in (first, second)]
     models = (each for each in systems if isinstance(each, vk.VerbClassifier))
@@ -144,8 +150,14 @@ def reproduce(
     jobs: Jobs = -1,
 ) -> None:
     """Run the papers' experiments from the raw resources. An interrupted run resumes."""
+    has_roles = only == "roles" or (not only and (framenet or not (semlink or verbnet_corpus)))
+    only_for("the experiments on roles, with FrameNet", has_roles, "verbnet")
+    only_for("the experiments on verbs", only != "roles", "verbnet_corpus", "pretrained")
+    only_for("verbs with --semlink", semlink and only != "roles", "treebank", "propbank")
+    only_for("verbs, or roles with --verbnet", only != "roles" or verbnet, "semlink")
+    only_for("LSA, without --vectors", not vectors, "text")
     if output.is_dir():
-        check_output(output / "results.md", *(text or ()), vectors, pretrained)
+        check_output(output / "results.md", None, *(text or ()), vectors, pretrained)
     sources = vk.Sources(
         framenet,
         semlink,

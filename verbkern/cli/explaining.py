@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 import verbkern as vk
-from verbkern.cli.checks import check_output
+from verbkern.cli.checks import check_input_options, check_output, only_for
 from verbkern.cli.options import (
     EncoderPlace,
     Html,
@@ -17,10 +17,11 @@ from verbkern.cli.options import (
     Source,
 )
 from verbkern.cli.terminal import emit, print_json, say
+from verbkern.defaults import DEFAULT_PARSER
+from verbkern.display.html import tag
 from verbkern.errors import VerbkernError
+from verbkern.formats import suffixes
 from verbkern.formats.pages import write_page
-from verbkern.markup import tag
-from verbkern.resources import DEFAULT_PARSER
 
 if TYPE_CHECKING:
     from verbkern.explain.fragments import Fragments
@@ -51,7 +52,9 @@ def fragments(
     as_json: Json = False,
 ) -> None:
     """Show the tree fragments that weigh most for and against a class."""
-    check_output(html, model)
+    check_output(html, suffixes.HTML, model)
+    for_class = "versus", "top", "words", "rank", "min_nodes", "max_nodes", "with_target", "view"
+    only_for("--class, without --slot", not slot, *for_class)
     classifier = vk.load_verb_classifier(model)
     if slot and verb and not name:
         result: WordClasses | Fragments = classifier.word_classes(verb, slot)
@@ -98,14 +101,15 @@ def explain(
     as_json: Json = False,
 ) -> None:
     """Show why each marked target, or else each verb, gets its class."""
-    from verbkern.learning.annotation import targets
+    from verbkern.analysis.annotation import targets
 
-    check_output(html, model, source)
+    check_output(html, suffixes.HTML, model, source)
+    check_input_options(source)
     classifier = vk.load_verb_classifier(model, encoder)
     sentences = list(vk.Parser(parser).read(source, skip_bad=skip_bad))
     instances = targets(sentences, label or classifier.label_key_)
     inventory = classifier.inventory_
-    if name and inventory.known_class(name):
+    if name := name and inventory.known_class(name):
         instances = [
             i
             for i, verb in zip(instances, classifier.verbs(instances), strict=True)
@@ -115,6 +119,8 @@ def explain(
         say("There is no verb to explain.")
     elif len(instances) > limit:
         say(f"Explaining {limit} of {len(instances):,} targets; see --limit.")
+    if instances and classifier.sentences_ is None:
+        say("To see the nearest training sentences too, fit with --keep-sentences.")
     explanations = [classifier.explain(instance, name) for instance in instances[:limit]]
     if html:
         write_page(

@@ -1,19 +1,18 @@
 """What `fit`, `predict` and `evaluate` do with KeLP's and SVM-Light-TK's data files."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
 import verbkern as vk
-from verbkern.cli.checks import refuse_options
-from verbkern.cli.option_groups import ClassifierOptions, changed
+from verbkern.cli.checks import only_for
+from verbkern.cli.options import ClassifierOptions, check_kernel_options
 from verbkern.cli.terminal import emit, print_json, say
-from verbkern.formats.tables import text_table
-
-if TYPE_CHECKING:
-    from verbkern.learning.tree_models import TreeClassifier, TreeRegressor
+from verbkern.display.tables import text_table
+from verbkern.errors import VerbkernError, check_choice
 
 # The options of `fit` that apply to data files as well as to verbs.
 SHARED_OPTIONS = (
@@ -37,35 +36,82 @@ class GeneralOptions:
 
 
 def fit(train: Path, output: Path, options: ClassifierOptions, general: GeneralOptions) -> None:
-    from verbkern.learning.view_kernels import kernel_over_views
-
-    given = changed(general)
-    if general.regression:
-        refuse_options(
-            "classification", balanced=options.balanced, cost_factor=given["cost_factor"]
-        )
-    if options.nystrom or not general.regression:
-        refuse_options("--regression without --nystrom", epsilon=given["epsilon"])
+    only_for("classification", not general.regression, "balanced", "cost_factor")
+    only_for(
+        "--regression without --nystrom", general.regression and not options.nystrom, "epsilon"
+    )
+    only_for("--nystrom", options.nystrom, "seed")
+    only_for("several views", len(general.view or ()) > 1, "combine")
+    check_choice("the way to combine", general.combine, ("sum", "product"))
     examples, labels = vk.read_examples(train)
-    kernel = kernel_over_views(examples, general.view or (), options.tree_kernel(), general.combine)
+    parts = _parts(examples, general.view or (), options)
+    combined = vk.KernelSum if general.combine == "sum" else vk.KernelProduct
     model = (
         vk.TreeRegressor(epsilon=general.epsilon)
         if general.regression
         else vk.TreeClassifier(balanced=bool(options.balanced), cost_factor=general.cost_factor)
     )
-    model.set_params(kernel=kernel, C=options.cost, nystrom=options.nystrom, seed=options.seed)
-    model.fit(examples, labels).save(output)
+    model.set_params(C=options.cost, nystrom=options.nystrom, seed=options.seed)
+    model.set_params(kernel=combined(parts, n_jobs=options.jobs)).fit(examples, labels).save(output)
     say(f"Fitted {len(examples):,} examples. Wrote {output}.")
 
 
-def predict(model: "TreeClassifier | TreeRegressor", source: Path, output: Path | None) -> None:
+def _parts(
+    examples: Sequence[dict[str, Any]], choices: Sequence[str], options: ClassifierOptions
+) -> "list[tuple[str, vk.Kernel, float]]":
+    """Turn choices such as `grct` or `bow:poly:0.5` into kernels. With none, take the only view."""
+    from sklearn.base import clone
+
+    from verbkern.kernels.kinds import KINDS
+    from verbkern.kernels.vector import VECTOR_KINDS
+
+    is_tree = {
+        name: isinstance(view, vk.Tree | None)
+        for each in examples
+        for name, view in each.items()
+        if not isinstance(view, str)
+    }
+    if not choices and len(is_tree) != 1:
+        raise VerbkernError(f"choose one or more with --view: {', '.join(is_tree)}")
+    tree_kernel, parts, tree_kinds = options.tree_kernel(), [], []
+    for choice in choices or is_tree:
+        name, kind, weight = [*choice.split(":", 2), "", ""][:3]
+        check_choice("a view", name, is_tree)
+        if kind not in ("", "default"):
+            check_choice(f"the kernel of {name}", kind, KINDS if is_tree[name] else VECTOR_KINDS)
+        kernel = (
+            clone(tree_kernel) if is_tree[name] else vk.VectorKernel(normalize=options.normalize)
+        )
+        kernel.set_params(kind=kernel.kind if kind in ("", "default") else kind)
+        tree_kinds += [(kernel.kind, kind)] if is_tree[name] else []
+        try:
+            parts.append((name, kernel, float(weight or 1)))
+        except ValueError:
+            raise VerbkernError(f"in the view {choice!r}, the weight is not a number") from None
+    check_kernel_options(kind for kind, _ in tree_kinds)
+    only_for(
+        "a tree whose --view names no kernel",
+        any(n in ("", "default") for _, n in tree_kinds),
+        "kernel",
+    )
+    return parts
+
+
+def predict(
+    model: "vk.TreeClassifier | vk.TreeRegressor", source: Path, output: Path | None
+) -> None:
     emit((f"{answer}\n" for answer in model.predict(vk.read_examples(source)[0])), output)
 
 
-def evaluate(model: "TreeClassifier | TreeRegressor", test: Path, as_json: bool) -> None:
-    from verbkern.learning.general_evaluation import score_examples
+def evaluate(model: "vk.TreeClassifier | vk.TreeRegressor", test: Path, as_json: bool) -> None:
+    from verbkern.evaluation.classifiers import regression_scores
 
-    scores = score_examples(model, *vk.read_examples(test))
+    if isinstance(model, vk.TreeRegressor):
+        scores: dict[str, Any] = regression_scores(model, *vk.read_examples(test))
+    else:
+        result = vk.evaluate(model, *vk.read_examples(test))
+        names = "instances", "accuracy", "baseline_accuracy", "classes"
+        scores = {name: getattr(result, name) for name in names}
     if as_json:
         print_json(scores)
     else:

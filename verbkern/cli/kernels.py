@@ -7,18 +7,23 @@ from typing import Annotated
 from typer import Argument, Option
 
 import verbkern as vk
-from verbkern.cli.checks import check_output
-from verbkern.cli.option_groups import KernelOptions, with_option_groups
-from verbkern.cli.options import Output, Scheduler
+from verbkern.cli.checks import check_output, first_line, only_for
+from verbkern.cli.options import KernelOptions, Output, Scheduler, or_standard_input
 from verbkern.cli.terminal import say
 from verbkern.errors import VerbkernError
-from verbkern.syntax.representation import tree_for_kernel
+from verbkern.formats import suffixes
+from verbkern.formats.files import is_stream
+from verbkern.syntax.classes import Spellings, label_number
 
 
-@with_option_groups
 def gram(
     rows: Annotated[
-        Path, Argument(metavar="INPUT", help="Bracketed trees, CoNLL-U, or a data file.")
+        Path,
+        Argument(
+            metavar="INPUT",
+            callback=or_standard_input,
+            help="Bracketed trees, CoNLL-U, or a data file.",
+        ),
     ],
     columns: Annotated[
         Path | None, Argument(metavar="[INPUT2]", help="The columns, if not INPUT again.")
@@ -40,8 +45,14 @@ def gram(
 ) -> None:
     """Write the Gram matrix of some trees as a NumPy .npy file. A large one resumes if stopped."""
     from verbkern.kernels.cluster import connected
+    from verbkern.kernels.kinds import tree_for_kernel
 
-    check_output(output, rows, columns, options.vectors)
+    check_output(
+        output, suffixes.LIBSVM if libsvm else suffixes.NPY, rows, columns, options.vectors
+    )
+    only_for("a .npy file", not libsvm, "memory")
+    options.check([options.kernel or ("sptk" if options.vectors else "ptk")], label is not None)
+    _check_tree_options([first_line(path) for path in (rows, columns) if path], options.tree)
     if not (size := re.fullmatch(r"(\d+(?:\.\d+)?) ?([kmgt])i?b?", memory.lower())):
         raise VerbkernError(f"--memory takes a size such as 500M or 2G, not {memory!r}")
     kernel = options.tree_kernel()
@@ -67,13 +78,22 @@ def gram(
     say(f"Wrote a {len(X):,} x {len(Y or X):,} {kernel.kind} matrix to {output}.")
 
 
+def _check_tree_options(first_lines: list[str], tree: str) -> None:
+    from verbkern.formats.examples import looks_like_examples
+
+    has_brackets = any(line.startswith("(") for line in first_lines)
+    has_conllu = not all(line.startswith("(") or looks_like_examples(line) for line in first_lines)
+    only_for("CoNLL-U", has_conllu, "label", "skip_bad")
+    only_for("CoNLL-U, or ct on a treebank", has_conllu or (has_brackets and tree == "ct"), "tree")
+
+
 def _numeric_labels(
     rows: Path, training: Path | None, key: str | None, count: int, skip_bad: bool
 ) -> list[str]:
-    from verbkern.formats.examples import holds_examples
-    from verbkern.formats.libsvm import numbered_labels
-    from verbkern.formats.views import is_number
+    from verbkern.formats.examples import holds_examples, numbered_labels
 
+    if is_stream(rows):
+        raise VerbkernError("--libsvm reads its input twice, so it needs a file and not a pipe")
     if key is None and not holds_examples(rows):
         return ["0"] * count
     found = [
@@ -81,6 +101,7 @@ def _numeric_labels(
         for path in filter(None, (rows, training))
     ]
     ours, known = found[0], found[-1]
-    if not key and all(is_number(name or "") for name in known):
+    if not key and all(label_number(name or "") is not None for name in known):
         return [name or "0" for name in ours]
-    return numbered_labels(ours, known)
+    spellings = Spellings(filter(None, known))
+    return numbered_labels([name and spellings.known(name) for name in ours], known)

@@ -6,11 +6,12 @@ from typing import Annotated
 from typer import Option
 
 import verbkern as vk
-from verbkern.cli.checks import check_output
+from verbkern.cli.checks import check_output, only_for
 from verbkern.cli.options import Output, ParserName
 from verbkern.cli.terminal import say
+from verbkern.defaults import DEFAULT_PARSER
 from verbkern.errors import VerbkernError
-from verbkern.resources import DEFAULT_PARSER
+from verbkern.formats import suffixes
 
 
 def map_frames(
@@ -50,15 +51,19 @@ def map_frames(
     from verbkern.mapping.frame_mapping import check_outputs
     from verbkern.mapping.review import beside
 
+    only_for("--method ranked", method != "paper", "vectors", "classifier", "ablation")
+    only_for("--classifier", classifier, "parser")
+    only_for("--semlink", semlink, "propbank", "treebank", "ablation")
     inputs = framenet, verbnet, semlink, propbank, treebank, vectors, classifier
     role_table, class_table = beside(output, "roles"), beside(output, "classes")
     tables, others = (output, role_table, class_table), list(filter(None, (html, export)))
     if len({each.resolve() for each in (*tables, *others)}) < len(tables) + len(others):
         raise VerbkernError("the table, the report and the export need different names")
-    check_output(output, *inputs, roles)  # it may replace `review`, whose decisions it keeps
-    check_output(role_table, *inputs, review)
-    for each in (class_table, *others):
-        check_output(each, *inputs, review, roles)
+    # The output may replace `review`, whose decisions it keeps.
+    check_output(output, suffixes.TABLE, *inputs, roles)
+    check_output(role_table, None, *inputs, review)
+    for each, form in ((class_table, None), (html, suffixes.HTML), (export, suffixes.JSON)):
+        check_output(each, form, *inputs, review, roles)
     check_outputs(output, review, roles)
     links = vk.SemLink(semlink) if semlink else None
     lexicons = vk.Lexicons.read(framenet, verbnet, links, propbank, treebank)

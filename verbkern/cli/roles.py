@@ -4,17 +4,18 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
-import typer
 from typer import Argument, Option
 
 import verbkern as vk
-from verbkern.cli.checks import check_output, refuse_options
+from verbkern import defaults
+from verbkern.cli.checks import check_output, only_for
 from verbkern.cli.options import (
     Encoder,
     EncoderPlace,
     Html,
     Jobs,
     Json,
+    KeepSentences,
     ModelFile,
     Output,
     Seed,
@@ -22,13 +23,9 @@ from verbkern.cli.options import (
     Vectors,
 )
 from verbkern.cli.terminal import print_json, say
+from verbkern.display.tables import text_table
+from verbkern.formats import suffixes
 from verbkern.formats.pages import write_page
-from verbkern.formats.tables import text_table
-from verbkern.learning import defaults
-
-roles = typer.Typer(
-    help="Train and test a semantic role labeller.", no_args_is_help=True, rich_markup_mode=None
-)
 
 _FILES = "CoNLL-U with arguments in MISC, or Universal PropBank, CoNLL-2008 or CoNLL-2009."
 ArgumentKey = Annotated[
@@ -37,7 +34,6 @@ ArgumentKey = Annotated[
 ]
 
 
-@roles.command()
 def fit(
     train: Annotated[list[Path], Argument(help=_FILES)],
     output: Output,
@@ -56,17 +52,19 @@ def fit(
         int, Option(min=0, help="Subtrees that the kernel compares with; 0 for features alone.")
     ] = defaults.ROLE_LANDMARKS,
     encoder: Encoder = None,
+    keep_sentences: KeepSentences = False,
     seed: Seed = 0,
     skip_bad: SkipBad = False,
     jobs: Jobs = -1,
 ) -> None:
     """Train a role labeller and, if roles depend on a frame or class, a classifier for that."""
-    from verbkern.learning.verb_classifier import default_kernel
     from verbkern.mapping.review import beside
+    from verbkern.verbs.base import default_kernel
 
-    check_output(output, *train, lexicon, vectors, mapping, mapping and beside(mapping, "roles"))
-    if not landmarks and given == "none":
-        refuse_options("a model with landmarks or senses", vectors=vectors)
+    inputs = *train, lexicon, vectors, mapping, mapping and beside(mapping, "roles")
+    check_output(output, suffixes.MODEL, *inputs)
+    only_for("a model with landmarks or senses", landmarks or given != "none", "vectors")
+    only_for("a model with senses", given != "none", "keep_sentences")
     kernel = default_kernel(vk.load_vectors(vectors) if vectors else None, jobs)
     parts = [vk.read_arguments(path, label, skip_bad=skip_bad) for path in train]
     X, y = ([each for part in side for each in part] for side in zip(*parts, strict=True))
@@ -77,6 +75,7 @@ def fit(
         lexicon=lexicon,
         mapping=mapping,
         encoder=encoder,
+        keep_sentences=keep_sentences,
         seed=seed,
     )
     model.fit(X, y).save(output)
@@ -86,7 +85,6 @@ def fit(
     say(f"Fitted {len(model.roles_):,} roles on {len(X):,} predicates {condition}. Wrote {output}.")
 
 
-@roles.command()
 def evaluate(
     model: ModelFile,
     test: Annotated[Path, Argument(help=_FILES)],
@@ -103,7 +101,7 @@ def evaluate(
     """Score exact spans, or heads, for the predicates that the file marks."""
     from verbkern.loading import load_kind
 
-    check_output(html, model, test)
+    check_output(html, suffixes.HTML, model, test)
     labeller = load_kind((vk.RoleLabeller,), model, encoder, jobs)
     result = vk.evaluate_roles(
         labeller, *vk.read_arguments(test, label, skip_bad=skip_bad), predicted

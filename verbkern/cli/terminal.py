@@ -10,12 +10,13 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from verbkern.formats.files import write_text
+from verbkern.display.tables import printable
+from verbkern.formats.files import STANDARD_OUTPUT, write_text
 from verbkern.progress import Advance, Listener
 
 
 def say(message: str) -> None:
-    print(message, file=sys.stderr)
+    print(printable(message), file=sys.stderr)
 
 
 def progress_bars() -> Listener | None:
@@ -51,11 +52,12 @@ def progress_bars() -> Listener | None:
 
 def emit(texts: Iterable[str], output: Path | None) -> None:
     """Write a result to a file, whole or not at all, or else to standard output."""
-    if output is not None:
+    if output and output != STANDARD_OUTPUT:
         with write_text(output) as file:
             file.writelines(texts)
         return
-    sys.stdout.writelines(texts)
+    # A pipe gets the data as it is, but a terminal would obey any escape codes in it.
+    sys.stdout.writelines(map(printable, texts) if sys.stdout.isatty() else texts)
 
 
 def print_json(result: Any) -> None:

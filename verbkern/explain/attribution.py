@@ -7,11 +7,13 @@ from typing import Any
 import numpy as np
 
 from verbkern.explain.fragments import Weighted
-from verbkern.kernels.gram import Engine, Side
-from verbkern.kernels.nodes import NOTHING
+from verbkern.kernels.engine.gram import Engine, Side
+from verbkern.kernels.engine.nodes import NOTHING
 
 # The quadrature is exact for fragments of up to twice as many nodes.
 _MOST_POINTS = 16
+# The work grows with the square of a tree's size. Real verbs' trees have far fewer nodes.
+MAX_NODES = 750
 
 
 def node_contributions(source: Weighted, example: Any) -> np.ndarray:
@@ -43,6 +45,4 @@ def node_contributions(source: Weighted, example: Any) -> np.ndarray:
     for t, share in zip(((points + 1) / 2).tolist(), shares / 2, strict=True):
         values = margins(t, copies)
         parts[gated] += share * (values[-1] - values[:-1]) / t
-    # What rounding and any larger fragments leave over is shared out evenly.
-    parts[gated] += (margins(1.0, tree.side)[0] - parts.sum()) / max(len(gated), 1)
     return parts

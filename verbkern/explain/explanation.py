@@ -7,9 +7,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from verbkern.display.html import Displayable, Markup, join, table, tag
+from verbkern.display.tables import printable, text_table
 from verbkern.explain.fragments import Fragment, fragment_table, marked_sentence
-from verbkern.formats.tables import text_table
-from verbkern.markup import Displayable, Markup, join, table, tag
 from verbkern.syntax.drawing import draw
 from verbkern.syntax.sentence import Instance
 from verbkern.syntax.tree import Tree
@@ -91,13 +91,11 @@ class Explanation(Displayable):
             parts += [
                 text_table(("word", f"toward {self.explained}"), self._part_rows()),
                 text_table(("adds", "fragment"), fired, slice(1)),
-                text_table(
-                    ("kernel", "class", "nearest support sentences"),
-                    self._neighbour_rows(),
-                    slice(1),
-                ),
             ]
-        return "\n\n".join(parts)
+        if self.neighbours:
+            header = "kernel", "class", "nearest support sentences"
+            parts.append(text_table(header, self._neighbour_rows(), slice(1)))
+        return printable("\n\n".join(parts))
 
     def _shaded_words(self) -> Markup:
         forms, words = self.instance.sentence.forms, []

@@ -9,18 +9,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from verbkern.display.html import Displayable, Markup, join, table, tag
+from verbkern.display.tables import text_table
 from verbkern.errors import VerbkernError, check_choice
 from verbkern.explain.search import Found, Query, Search
 from verbkern.explain.space import FragmentSpace
-from verbkern.formats.tables import text_table
-from verbkern.kernels.tree_kernel import TreeKernel
-from verbkern.markup import Displayable, Markup, join, table, tag
+from verbkern.kernels.tree import TreeKernel
 from verbkern.syntax import labels
 from verbkern.syntax.drawing import draw
 from verbkern.syntax.tree import Tree
 
 RANKINGS = ("weight", "frequency")
 _EXAMPLES = 3
+_PATTERNS_FOR_ONE_TREE = 10_000
 _MOST_FRAGMENTS = 100_000
 
 
@@ -30,7 +31,7 @@ class Weighted(NamedTuple):
     kernel: TreeKernel
     trees: Sequence[Tree]
     weights: np.ndarray
-    sentences: Sequence[str]
+    sentences: Sequence[str]  # empty strings where the model keeps none
 
 
 def _plain(label: str) -> str:
@@ -120,7 +121,8 @@ class Fragments(Displayable, Sequence[Fragment]):
             rows = [
                 (f"{f.weight:+.3f}", str(f.support), str(f), "".join(f.examples[:1])) for f in found
             ]
-            tables.append(text_table(("weight", "support", side, "example"), rows, slice(2)))
+            header = "weight", "support", side, "example" * any(f.examples for f in found)
+            tables.append(text_table(header, rows, slice(2)))
         return "\n\n".join(tables)
 
 
@@ -136,8 +138,8 @@ def describe(
         space.fragment(covered),
         weight,
         support=int(np.count_nonzero(source.weights[trees])),
-        examples=list(dict.fromkeys(source.sentences[number] for number in trees))[:_EXAMPLES],
-        example_tree=source.kernel.forest([source.trees[trees[0]]]).trees()[0],
+        examples=[*filter(None, dict.fromkeys(source.sentences[n] for n in trees))][:_EXAMPLES],
+        example_tree=source.kernel._forest([source.trees[trees[0]]]).trees()[0],
         example_nodes=[node - first for node in covered],
     )
 
@@ -189,9 +191,8 @@ def fired_fragments(
     eligible = np.arange(len(source.trees)) == len(source.trees) - 1
     for sign in (1, -1):
         weights = sign * source.weights
-        for each in Search(
-            space, Query(weights, eligible, count, times_value=True, min_nodes=min_nodes)
-        ).run():
+        query = Query(weights, eligible, count, times_value=True, min_nodes=min_nodes)
+        for each in Search(space, query._replace(max_patterns=_PATTERNS_FOR_ONE_TREE)).run():
             amount = sign * each.score * float(space.tree_scale[-1])
             fired.append(describe(space, source, each, np.where(eligible, np.inf, weights), amount))
     return sorted(fired, key=lambda each: -each.weight)

@@ -15,10 +15,14 @@ import numpy as np
 
 from verbkern.errors import VerbkernError
 from verbkern.explain.space import FragmentSpace
-from verbkern.kernels.nodes import NOTHING
+from verbkern.kernels.engine.nodes import NOTHING
 
-_MAX_PATTERNS, _MAX_OCCURRENCES = 100_000, 5_000_000
+_MAX_OCCURRENCES = 5_000_000
 _TOO_MANY = "too many fragments are within reach of the top; ask for fewer, or lower --max-nodes"
+
+
+class TooManyFragments(VerbkernError):
+    """The search gave up, because too many fragments weigh nearly the same."""
 
 
 class Query(NamedTuple):
@@ -32,6 +36,7 @@ class Query(NamedTuple):
     min_nodes: int = 1
     max_nodes: int = 12
     with_target: bool = False
+    max_patterns: int = 100_000
 
 
 class Found(NamedTuple):
@@ -76,7 +81,7 @@ class Search:
             _Pattern(roots[:, None], space.factor[roots], space.growth[roots], (0,), (0,)),
             space.group[roots],
         )
-        for _ in range(_MAX_PATTERNS):
+        for _ in range(self.query.max_patterns):
             if not self._frontier or -self._frontier[0][0] <= self._bar:
                 return [found for _, _, found in sorted(self._best, reverse=True)]
             _, _, siblings, rows = heapq.heappop(self._frontier)
@@ -85,7 +90,7 @@ class Search:
             if pattern.nodes.shape[1] < self.query.max_nodes:
                 for grown in self._grow(pattern):
                     self._offer(grown, space.child_key[grown.nodes[:, -1]])
-        raise VerbkernError(_TOO_MANY)
+        raise TooManyFragments(_TOO_MANY)
 
     def _grow(self, pattern: _Pattern) -> Iterator[_Pattern]:
         """Yield, for each node on the rightmost path, the occurrences with one more child of it."""
@@ -97,7 +102,7 @@ class Search:
             first = shape.child_start[parent] if is_first else shape.slot[previous] + 1
             sizes = shape.child_start[parent + 1] - first
             if (total := sizes.sum()) > _MAX_OCCURRENCES:
-                raise VerbkernError(_TOO_MANY)
+                raise TooManyFragments(_TOO_MANY)
             if total and pattern.widths[depth] < (space.rule.max_length or np.inf):
                 rows = np.arange(len(sizes)).repeat(sizes)
                 gaps = np.arange(total) - (sizes.cumsum() - sizes)[rows]

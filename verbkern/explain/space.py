@@ -15,9 +15,9 @@ from typing import NamedTuple
 import numpy as np
 
 from verbkern.errors import VerbkernError
-from verbkern.kernels.jit import entry_point
-from verbkern.kernels.nodes import NOTHING, Nodes
-from verbkern.kernels.tree_kernel import TreeKernel
+from verbkern.kernels.engine.jit import entry_point
+from verbkern.kernels.engine.nodes import NOTHING, Nodes
+from verbkern.kernels.tree import TreeKernel
 from verbkern.syntax import labels
 from verbkern.syntax.forest import starts
 from verbkern.syntax.tree import Tree
@@ -38,14 +38,15 @@ class FragmentSpace:
     """
 
     def __init__(self, kernel: TreeKernel, trees: Sequence[Tree], words: bool = True) -> None:
-        if kernel.printed_form and kernel.kind in ("ptk", "sptk", "sk"):
+        definition = kernel._definition()
+        if kernel.printed_form and "printed_form" in definition.parameters:
             raise VerbkernError("fragments are not defined for --printed-form kernels")
-        forest, self.kind, self.rule = kernel.forest(trees), kernel.kind, kernel.rule()
-        indexed = kernel.index_forest(forest)
+        forest, self.kind, self.rule = kernel._forest(trees), definition.fragments, kernel._rule()
+        indexed = kernel._index_forest(forest)
         self.tree_scale = indexed.side.scale(self.rule)
         if not words:
             forest = forest._replace(names=list(map(labels.anonymous, forest.names)))
-            indexed = kernel.index_forest(forest, smoothed=False, normalize=False)
+            indexed = kernel._index_forest(forest, smoothed=False, normalize=False)
         nodes, self.vectors = indexed.side.flat
         self.forest, self.word = forest, nodes.word
         self.tree = np.arange(nodes.tree_count).repeat(np.diff(nodes.tree_start))
@@ -71,7 +72,7 @@ class FragmentSpace:
                 * np.where(is_leaf, math.sqrt(kernel.leaf_weight), 1)
             )
             self.child_key = self.group
-            if not words and kernel.kind != "sk":  # under its tag, an anonymous word says nothing
+            if not words and not definition.is_flat:  # under its tag, `*` says nothing
                 anonymous = np.array([*map(labels.is_lexical, forest.names)], bool)[nodes.label]
                 only_child = np.roll(nodes.arity, 1) == 1
                 tagged = np.roll(~anonymous, 1) & only_child
@@ -87,7 +88,7 @@ class FragmentSpace:
         self.factor = np.sqrt(np.where(is_leaf, self.rule.leaf_with_leaf, self.rule.scale))
         self.group[(self.factor == 0) | (is_leaf & (not self.rule.leaves_count))] = NOTHING
         self.child_key = np.full(len(is_leaf), NOTHING)
-        if self.kind == "st":
+        if self.kind == "subtree":
             inner = starts(~is_leaf)
             self.factor = self.factor ** (inner[shape.stop] - inner[:-1])
             symbols, numbers = list(map(labels.typed, self.forest.names)), dict[object, int]()
@@ -95,7 +96,7 @@ class FragmentSpace:
                 below = shape.child[shape.child_start[node] : shape.child_start[node + 1]]
                 key = (symbols[nodes.label[node]], nodes.group[node], *self.group[below].tolist())
                 self.group[node] = numbers.setdefault(key, len(numbers))
-        elif self.kind == "sst":  # a production grows at a given child
+        elif self.kind == "productions":  # a production grows at a given child
             position = np.arange(len(shape.child)) - shape.child_start[:-1].repeat(nodes.arity)
             keys = self.group[shape.child] * (nodes.arity.max(initial=0) + 1) + position
             self.child_key[shape.child] = np.where(is_leaf[shape.child], NOTHING, keys)
@@ -115,11 +116,13 @@ class FragmentSpace:
     def covered(self, nodes: Sequence[int]) -> list[int]:
         """Return, in preorder, all the nodes that an occurrence of a fragment takes in."""
         shape = self.shape
-        if self.kind == "st":
+        if self.kind == "subtree":
             return list(range(nodes[0], shape.stop[nodes[0]]))
         spans = [shape.child[shape.child_start[n] : shape.child_start[n + 1]] for n in nodes]
         return (
-            sorted({*nodes, *np.concatenate(spans).tolist()}) if self.kind == "sst" else list(nodes)
+            sorted({*nodes, *np.concatenate(spans).tolist()})
+            if self.kind == "productions"
+            else list(nodes)
         )
 
     def fragment(self, covered: Sequence[int]) -> Tree:

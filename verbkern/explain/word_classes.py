@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 from scipy.cluster.hierarchy import fclusterdata
 
+from verbkern.display.html import Displayable, Markup, table
+from verbkern.display.tables import text_table
 from verbkern.errors import VerbkernError
-from verbkern.formats.tables import text_table
-from verbkern.lexical.vectors import WordVectors
-from verbkern.markup import Displayable, Markup, table
 from verbkern.syntax import labels
 from verbkern.syntax.tree import Tree
+from verbkern.vectors.word_vectors import WordVectors
 
 _CONTEXTS, _CANDIDATES, _WORDS_A_CLASS, _GROUPS_A_CLASS = 10, 400, 24, 6
 

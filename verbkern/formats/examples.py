@@ -1,23 +1,159 @@
-"""Examples with several named views, in KeLP's `.klp` files and SVM-Light-TK's data files."""
+"""The data files of KeLP, SVM-Light-TK and LIBSVM, whose examples may have several views."""
 
 from __future__ import annotations
 
+import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 
 from verbkern.errors import VerbkernError, errors_at, file_error
-from verbkern.formats.files import PathLike, peek_text
-from verbkern.formats.kelp import KELP_BLOCK, parse_kelp_line
-from verbkern.formats.svm_light import parse_light_line
-from verbkern.formats.views import (
-    Example,
-    is_number,
-)
+from verbkern.formats import suffixes
+from verbkern.formats.files import PathLike, peek_text, write_text
 from verbkern.syntax.adapters import as_tree
 from verbkern.syntax.classes import one_spelling
 from verbkern.syntax.tree import BracketParser, Tree
+
+# A tree (None if empty), a sparse vector, a dense vector, or a text.
+View = Tree | None | dict[str, float] | np.ndarray | str
+Example = dict[str, View]
+
+KELP_BLOCK = re.compile(r"\|B(T|V|DV|S)(?::([^|]*))?\|")
+
+_LIGHT_OPTIONS = ("qid", "cost", "sid")
+
+
+def is_number(text: str) -> bool:
+    try:
+        return math.isfinite(float(text))
+    except ValueError:
+        return False
+
+
+def parse_number(text: str) -> float:
+    if not is_number(text):
+        raise VerbkernError(f"{text[:40]!r} is not a number")
+    return float(text)
+
+
+def parse_tree(text: str, parser: BracketParser) -> Tree | None:
+    trees = list(parser.feed(text))
+    parser.finish()
+    if len(trees) > 1:
+        raise VerbkernError("a |BT| block holds more than one tree")
+    return trees[0] if trees else None
+
+
+def parse_sparse(text: str) -> dict[str, float]:
+    vector: dict[str, float] = {}
+    for item in text.split():
+        name, colon, value = item.rpartition(":")
+        if not colon:
+            raise VerbkernError(f"{item[:40]!r} is not a feature:value pair")
+        vector[name] = parse_number(value)
+    return vector
+
+
+def format_sparse(view: Mapping[str, float]) -> str:
+    if any(len(name.split()) != 1 or "|" in name for name in view):
+        raise VerbkernError("a feature's name cannot hold a space or '|' in this format")
+    return " ".join(f"{name}:{float(value)!r}" for name, value in view.items())
+
+
+def format_tree(tree: Tree | None) -> str:
+    return str(tree or "").replace("|", "\\u007c")
+
+
+def parse_kelp_line(line: str, trees: BracketParser) -> tuple[str, Example]:
+    if not (block := KELP_BLOCK.search(line)):
+        raise VerbkernError("expected labels and then blocks such as |BT:name| (a(b)) |ET|")
+    label, example = " ".join(line[: block.start()].split()), Example()
+    if "|" in label:
+        raise VerbkernError(f"verbkern does not read the block {label[label.index('|') :][:20]!r}")
+    while block:
+        kind, name = block[1], block[2] or str(len(example))
+        if (stop := line.find(f"|E{kind}|", block.end())) < 0:
+            raise VerbkernError(f"the block {block[0]} is not closed by |E{kind}|")
+        if name in example:
+            raise VerbkernError(f"two blocks are named {name!r}")
+        text, after = line[block.end() : stop].strip(), stop + len(kind) + 3
+        if kind == "T":
+            example[name] = parse_tree(text, trees)
+        elif kind == "DV":
+            example[name] = np.array(list(map(parse_number, text.replace(",", " ").split())))
+        else:
+            example[name] = parse_sparse(text) if kind == "V" else text
+        block = KELP_BLOCK.search(line, after)
+        if stray := line[after : block.start() if block else None].strip():
+            raise VerbkernError(f"{stray[:40]!r} is in no block that verbkern reads")
+    return label, example
+
+
+def _kelp_blocks(example: Example) -> Iterator[str]:
+    for name, view in example.items():
+        if isinstance(view, np.ndarray):
+            kind, text = "DV", " ".join(map(repr, view.tolist()))
+        elif isinstance(view, Mapping):
+            kind, text = "V", format_sparse(view)
+        else:
+            kind, text = ("S", view) if isinstance(view, str) else ("T", format_tree(view))
+        if "|" in name or f"|E{kind}|" in text or re.search("[\r\n]", name + text):
+            raise VerbkernError(f"the view {name!r} holds a line break or a marker of the format")
+        yield f"|B{kind}:{name}| {text} |E{kind}|"
+
+
+def write_kelp(path: PathLike, examples: Iterable[Example], labels: Iterable[object]) -> None:
+    """Write a `.klp` file."""
+    suffixes.KELP.check(path)
+    with write_text(path) as out:
+        for example, label in zip(examples, labels, strict=True):
+            if re.search(r"[|\r\n]", text := "" if label is None else str(label)):
+                raise VerbkernError(f"the label {text!r} cannot be written in a .klp file")
+            out.write(" ".join([text, *_kelp_blocks(example)]).strip() + "\n")
+
+
+def parse_light_line(line: str, trees: BracketParser) -> tuple[str, Example]:
+    target, *rest = line.split(maxsplit=1)
+    forest, closed, vectors = "".join(rest).rpartition("|ET|")
+    if "|BT|" in vectors or (closed and not forest.startswith("|BT|")):
+        raise VerbkernError("the trees must stand between |BT| and |ET|, straight after the target")
+    example: Example = {
+        f"tree{n}": parse_tree(text, trees) for n, text in enumerate(forest.split("|BT|")[1:], 1)
+    }
+    vectors = vectors.partition("#")[0].strip()
+    for number, text in enumerate(vectors.removesuffix("|EV|").split("|BV|") if vectors else (), 1):
+        vector = example[f"vector{number}"] = parse_sparse(text)
+        if options := [name for name in _LIGHT_OPTIONS if name in vector]:
+            raise VerbkernError(f"verbkern has no equivalent of SVM-Light's {options[0]}:")
+    value = parse_number(target)
+    return f"{value:.17g}" if value.is_integer() else target.lstrip("+"), example
+
+
+def write_svm_light(path: PathLike, examples: Sequence[Example], targets: Iterable[object]) -> None:
+    """Write an SVM-Light-TK file. Named features are numbered in order, and texts are left out."""
+    suffixes.SVM_LIGHT.check(path)
+    views = (view for example in examples for view in example.values())
+    names = sorted({name for view in views if isinstance(view, Mapping) for name in view})
+    numbered = all(name.isdecimal() and int(name) > 0 for name in names)
+    number = {name: int(name) if numbered else place for place, name in enumerate(names, 1)}
+    with write_text(path) as out:
+        for example, target in zip(examples, targets, strict=True):
+            parse_number(str(target))
+            trees, vectors = [], []
+            for view in example.values():
+                if isinstance(view, np.ndarray):
+                    vectors.append(list(enumerate(view.tolist(), 1)))
+                elif isinstance(view, Mapping):
+                    vectors.append(sorted((number[name], value) for name, value in view.items()))
+                elif not isinstance(view, str):
+                    # SVM-Light-TK needs a space between a label and its children.
+                    trees.append("|BT| " + re.sub(r"(?<=[^)])\(", " (", format_tree(view)))
+            listed = " |BV| ".join(
+                format_sparse({str(n): value for n, value in each}) for each in vectors
+            )
+            parts = [str(target), *trees, "|ET|" * bool(trees), listed, "|EV|" * bool(vectors)]
+            out.write(" ".join(filter(None, parts)) + "\n")
 
 
 def holds_examples(path: PathLike) -> bool:
@@ -67,3 +203,18 @@ def tree_view(examples: Sequence[Example], view: str | None) -> list[Tree]:
     if view not in names and not (view is None and len(names) == 1):
         raise VerbkernError(f"choose the tree with --view: one of {', '.join(names) or '(none)'}")
     return [as_tree(example.get(view or names[0])) for example in examples]
+
+
+def write_libsvm(path: PathLike, gram: np.ndarray, labels: Iterable[object]) -> None:
+    """Write LIBSVM's precomputed-kernel format, for `svm-train -t 4`. Its labels are numbers."""
+    suffixes.LIBSVM.check(path)
+    values = "".join(f" {column}:%.7g" for column in range(1, gram.shape[1] + 1))
+    with write_text(path) as out:
+        for number, (label, row) in enumerate(zip(labels, gram, strict=True), 1):
+            out.write(f"{parse_number(str(label)):.17g} 0:{number}{values % tuple(row.tolist())}\n")
+
+
+def numbered_labels(labels: Iterable[str | None], known: Iterable[str | None]) -> list[str]:
+    """Number named classes from 1, in the alphabetical order of those `known`. Any other is 0."""
+    numbers = {name: str(n) for n, name in enumerate(sorted(set(filter(None, known))), 1)}
+    return [numbers.get(name or "", "0") for name in labels]

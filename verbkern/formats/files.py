@@ -24,7 +24,7 @@ _DESCRIPTOR_FOLDERS = Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd")
 _partial_files: set[Path] = set()
 
 
-def _is_gzipped(path: PathLike) -> bool:
+def is_gzipped(path: PathLike) -> bool:
     return Path(path).suffix.lower() == ".gz"
 
 
@@ -39,7 +39,7 @@ def _open(path: PathLike, mode: str) -> IO[bytes]:
 @contextmanager
 def read_bytes(path: PathLike) -> Iterator[io.BufferedReader]:
     try:
-        with gzip.open(path) if _is_gzipped(path) else _open(path, "rb") as file:
+        with gzip.open(path) if is_gzipped(path) else _open(path, "rb") as file:
             yield cast(io.BufferedReader, file)
     except (EOFError, gzip.BadGzipFile, zlib.error) as error:
         raise file_error(path, None, f"damaged, or not a gzip file ({error})") from None
@@ -118,7 +118,7 @@ def discard_partial_files() -> None:
 @contextmanager
 def write_bytes(path: PathLike) -> Iterator[IO[bytes]]:
     with replacing(path) as partial, _open(partial, "ab" if is_stream(path) else "wb") as file:
-        if _is_gzipped(path):
+        if is_gzipped(path):
             with gzip.GzipFile("", "wb", compresslevel=3, fileobj=file, mtime=0) as zipped:
                 yield cast(IO[bytes], zipped)
         else:

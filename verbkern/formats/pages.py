@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from verbkern.display.html import STYLE, Markup, tag
 from verbkern.formats import suffixes
 from verbkern.formats.files import PathLike, write_text
-from verbkern.markup import STYLE, Markup, tag
 
 _OPENING = """<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width">

@@ -2,15 +2,34 @@
 
 from __future__ import annotations
 
-from verbkern.errors import errors_at, file_error
-from verbkern.formats.brackets import parse_brackets
-from verbkern.formats.conllu_reader import parse_conllu
+from collections.abc import Iterable, Iterator
+
+from verbkern.errors import VerbkernError, errors_at, file_error
+from verbkern.formats.conllu import parse_conllu
 from verbkern.formats.examples import looks_like_examples, parse_examples, tree_view
 from verbkern.formats.files import PathLike, peek_text
-from verbkern.formats.instances import required_instances
+from verbkern.formats.targets import required_instances
 from verbkern.syntax.constituency import treebank_to_ct
 from verbkern.syntax.representation import Representation
-from verbkern.syntax.tree import Tree
+from verbkern.syntax.tree import BracketParser, Tree
+
+
+def parse_brackets(lines: Iterable[str], path: PathLike) -> Iterator[Tree]:
+    parser, first_line = BracketParser(), 0
+    for number, line in enumerate(lines, 1):
+        if not parser.inside_tree:
+            first_line = number
+            if line.startswith("#"):
+                continue
+        try:
+            for tree in parser.feed(line):
+                first_line = number
+                yield tree
+        except VerbkernError as error:
+            start = f" (the tree starts on line {first_line})" if first_line < number else ""
+            raise file_error(path, number, f"{error}{start}") from None
+    with errors_at(path, first_line):
+        parser.finish()
 
 
 def read_trees(

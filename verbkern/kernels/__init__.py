@@ -1,1 +1,1 @@
-"""Tree kernels: the public kernel object over a compiled, tile-wise engine."""
+"""The public kernel objects. The compiled code under them is in `engine`."""

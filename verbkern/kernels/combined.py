@@ -17,7 +17,7 @@ from sklearn.base import clone
 from verbkern.errors import VerbkernError, nearest
 from verbkern.kernels.base import Kernel
 from verbkern.kernels.squares import Indexed
-from verbkern.kernels.tree_kernel import TreeKernel
+from verbkern.kernels.tree import TreeKernel
 from verbkern.syntax.adapters import as_tree
 
 
@@ -36,7 +36,7 @@ class _Combination(Kernel):
         self.parts = parts
         self.n_jobs = n_jobs
 
-    def _parts(self) -> list[Part]:
+    def _checked_parts(self) -> list[Part]:
         is_listed = isinstance(self.parts, Sequence) and all(
             isinstance(each, tuple | list) and len(each) in (2, 3) for each in self.parts
         )
@@ -54,11 +54,13 @@ class _Combination(Kernel):
         return parts
 
     def check(self) -> None:
-        for part in self._parts():
+        for part in self._checked_parts():
             part.kernel.check()
 
     def views(self) -> list[str]:
-        found = ([part.view] if part.view else part.kernel.views() for part in self._parts())
+        found = (
+            [part.view] if part.view else part.kernel.views() for part in self._checked_parts()
+        )
         return list(dict.fromkeys(chain.from_iterable(found)))
 
     def snapshot(self, X: Iterable[Any]) -> list[Any]:
@@ -71,27 +73,27 @@ class _Combination(Kernel):
     def _readers(self) -> dict[str | None, list[Kernel]]:
         """Return the kernels that read each view, through any nested sums and products."""
         readers: dict[str | None, list[Kernel]] = {}
-        for view, kernel, _ in self._parts():
+        for view, kernel, _ in self._checked_parts():
             is_nested = view is None and isinstance(kernel, _Combination)
             for name, found in (kernel._readers() if is_nested else {view: [kernel]}).items():
                 readers.setdefault(name, []).extend(found)
         return readers
 
     def index(self, X: Iterable[Any]) -> IndexedParts:
-        examples, parts = list(X), self._parts()
+        examples, parts = list(X), self._checked_parts()
         check_views(examples, self.views())
         indexed = [part.kernel.index(_view(examples, part.view)) for part in parts]
         return IndexedParts(self.operation, indexed, [part.weight for part in parts])
 
     def index_like(self, reference: IndexedParts, X: Iterable[Any]) -> IndexedParts:
-        examples, pairs = list(X), zip(self._parts(), reference.parts, strict=True)
+        examples, pairs = list(X), zip(self._checked_parts(), reference.parts, strict=True)
         check_spelling(examples, self.views())
         return replace(
             reference, parts=[p.kernel.index_like(r, _view(examples, p.view)) for p, r in pairs]
         )
 
     def _named_parts(self) -> dict[str, Part]:
-        parts, views = self._parts(), Counter(part.view for part in self._parts())
+        parts, views = self._checked_parts(), Counter(part.view for part in self._checked_parts())
         return {
             part.view if part.view and views[part.view] == 1 else f"part{place}": part
             for place, part in enumerate(parts)
@@ -153,7 +155,7 @@ class _Combination(Kernel):
         return self
 
     def __sklearn_clone__(self) -> _Combination:
-        parts = [part._replace(kernel=clone(part.kernel)) for part in self._parts()]
+        parts = [part._replace(kernel=clone(part.kernel)) for part in self._checked_parts()]
         return type(self)(parts, n_jobs=self.n_jobs)
 
 
@@ -197,7 +199,7 @@ class KernelProduct(_Combination):
 
 def _has_parameter(kernel: Kernel, name: str) -> bool:
     if isinstance(kernel, _Combination):
-        return any(_has_parameter(part.kernel, name) for part in kernel._parts())
+        return any(_has_parameter(part.kernel, name) for part in kernel._checked_parts())
     return name in kernel.get_params()
 
 
@@ -206,6 +208,17 @@ def _snapshot(readers: Sequence[Kernel], column: list[Any]) -> list[Any]:
     first, *others = (kernel.snapshot(column) for kernel in readers)
     is_tree = all(isinstance(kernel, TreeKernel) for kernel in readers)
     return list(map(as_tree, column)) if is_tree and any(o != first for o in others) else first
+
+
+def with_all_views(X: Iterable[Any], kernel: Kernel) -> list[Any]:
+    """Check a whole data set's views, and fill its gaps with None, so that any part is valid."""
+    if isinstance(X, str | Mapping) or hasattr(X, "label"):
+        raise VerbkernError("expected a list of examples, but got a single one; write [example]")
+    check_views(examples := list(X), views := kernel.views())
+    empty = dict.fromkeys(views)
+    if not views:
+        return examples
+    return [each if empty.keys() <= each.keys() else {**empty, **each} for each in examples]
 
 
 def check_views(examples: list[Any], views: Sequence[str]) -> None:

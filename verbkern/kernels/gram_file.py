@@ -20,9 +20,9 @@ from verbkern.errors import VerbkernError, file_error
 from verbkern.formats import suffixes
 from verbkern.formats.files import PathLike, is_stream, write_bytes, write_text
 from verbkern.kernels.cluster import on_cluster
-from verbkern.kernels.gram import FLOAT32_RANGE
+from verbkern.kernels.engine.gram import FLOAT32_RANGE
 from verbkern.kernels.squares import SIDE, Corner, Squares, whole_matrix
-from verbkern.kernels.tree_kernel import TreeKernel
+from verbkern.kernels.tree import TreeKernel
 from verbkern.syntax.tree import Tree
 
 _LEAST_MEMORY = 2**20
@@ -81,16 +81,16 @@ def _header(dtype: np.dtype, shape: tuple[int, ...]) -> bytes:
 
 
 def _fingerprint(kernel: TreeKernel, *sides: Sequence[Tree] | None) -> str:
-    digest = hashlib.sha256(repr((kernel.rule(), kernel.kind, kernel.normalize)).encode())
+    digest = hashlib.sha256(repr((kernel._rule(), kernel.kind, kernel.normalize)).encode())
     for trees in sides:
         digest.update(b"|")
         if trees is not None:
-            names, *arrays = kernel.forest(trees)
+            names, *arrays = kernel._forest(trees)
             digest.update(json.dumps(names).encode())
-            if kernel.kind == "sptk":
+            if kernel._used_vectors() is not None:
                 arrays.extend(
-                    kernel.index_forest(
-                        kernel.forest([Tree(n) for n in names]), normalize=False
+                    kernel._index_forest(
+                        kernel._forest([Tree(n) for n in names]), normalize=False
                     ).side.flat[1:]
                 )
             for array in arrays:

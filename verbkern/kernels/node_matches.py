@@ -8,16 +8,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
+from verbkern.display.html import Displayable, Markup, join, table, tag
 from verbkern.errors import VerbkernError
-from verbkern.kernels.gram import Engine
-from verbkern.kernels.indexed import IndexedTrees
-from verbkern.kernels.nodes import NOTHING
-from verbkern.kernels.recurrence import Rule
-from verbkern.lexical.vectors import WordVectors
-from verbkern.markup import Displayable, Markup, join, table, tag
+from verbkern.kernels.engine.gram import Engine, IndexedTrees
+from verbkern.kernels.engine.nodes import NOTHING
+from verbkern.kernels.engine.recurrence import Rule
 from verbkern.syntax.drawing import draw, shown
 from verbkern.syntax.forest import Forest
 from verbkern.syntax.tree import Tree
+from verbkern.vectors.word_vectors import WordVectors
 
 _MAX_NODES = 2_000
 _SHOWN = 15

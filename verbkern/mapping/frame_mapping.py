@@ -4,36 +4,40 @@ from __future__ import annotations
 
 import json
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from verbkern import progress
+from verbkern.display.html import Displayable, Markup, join
 from verbkern.errors import VerbkernError, check_choice, errors_at, nearest
-from verbkern.formats import pages
+from verbkern.formats import pages, suffixes
 from verbkern.formats.files import PathLike, write_text
 from verbkern.formats.spreadsheet import write_sheet
-from verbkern.learning.verb_classifier import VerbClassifier
-from verbkern.lexical.vectors import WordVectors
-from verbkern.mapping import report, review, scoring, tables
-from verbkern.mapping.distributional import classifier_votes, framenet_vectors
-from verbkern.mapping.evidence import Evidence
-from verbkern.mapping.links import Link, paper_links, ranked_link
+from verbkern.mapping import report, review, scoring
+from verbkern.mapping.evidence import Evidence, classifier_votes, framenet_vectors
+from verbkern.mapping.links import Link, paper_links, position_score, ranked_link
 from verbkern.mapping.positions import Positions
 from verbkern.mapping.ranker import Model, Ranker
 from verbkern.mapping.review import beside
 from verbkern.mapping.sources import Lexicons
-from verbkern.markup import Displayable, Markup, join
-from verbkern.resources.parser import Parser
+from verbkern.mapping.valence import verb_name
+from verbkern.parsing import Parser
 from verbkern.syntax.labels import NONE
+from verbkern.vectors.word_vectors import WordVectors
+from verbkern.verbs.classifier import VerbClassifier
 
 METHODS = ("ranked", "paper")
 WEIGHTS = Path(__file__).with_name("weights.json")
 
 
 def check_outputs(path: PathLike, reviewed: PathLike | None, roles: PathLike | None) -> None:
+    suffixes.TABLE.check(path)
     review.refuse_to_overwrite(Path(path), reviewed, "--review")
     review.refuse_to_overwrite(beside(path, "roles"), roles, "--roles")
+    review.protect_class_table(beside(path, "classes"))
 
 
 class FrameMapping(Displayable):
@@ -90,19 +94,16 @@ class FrameMapping(Displayable):
 
     def _read_decisions(self, path: PathLike) -> dict[str, review.Reviewed]:
         decisions, lexicons = {}, self.lexicons
+        ids = [each.id for top in lexicons.verbnet.classes.values() for each in top.family()]
         for frame, row in review.read_review(path).items():
             with errors_at(path, row.line):
                 if row.lexicons not in ("", self._versions):
                     raise VerbkernError(f"it was made for {row.lexicons}, not {self._versions}")
                 if row.is_edited:
                     review.check_frame(frame, lexicons.frame_verbs, lexicons.framenet)
-                    verbs = {
-                        v: review.resolve_class(name, lexicons.verbnet)
-                        for v, name in row.verbs.items()
-                    }
-                    number = row.verb_class and review.resolve_class(
-                        row.verb_class, lexicons.verbnet
-                    )
+                    resolve = partial(review.resolve_class, ids=ids, source=lexicons.verbnet)
+                    verbs = {verb: resolve(name) for verb, name in row.verbs.items()}
+                    number = row.verb_class and resolve(row.verb_class)
                     decisions[frame] = replace(row, verb_class=number, verbs=verbs)
         return decisions
 
@@ -136,7 +137,7 @@ class FrameMapping(Displayable):
     def rows(self) -> list[dict[str, str]]:
         """Return the review table, the best links first."""
         return [
-            tables.review_row(self.lexicons, link, self._decisions.get(frame), self._versions)
+            review_row(self.lexicons, link, self._decisions.get(frame), self._versions)
             for frame, link in self.links.items()
         ]
 
@@ -160,12 +161,17 @@ class FrameMapping(Displayable):
         """Write the review table, and beside it those of roles and of classes."""
         check_outputs(path, self._reviewed_file, self._roles_file)
         write_sheet(beside(path, "roles"), self.role_rows(), review.ROLE_COLUMNS)
-        write_sheet(beside(path, "classes"), tables.class_rows(self.lexicons, self.links.values()))
+        write_sheet(
+            beside(path, "classes"),
+            class_rows(self.lexicons, self.links.values()),
+            review.CLASS_COLUMNS,
+        )
         write_sheet(path, self.rows(), review.LINK_COLUMNS)  # last, so that it implies the others
 
     def export(self, path: PathLike) -> None:
         """Write the verb links as SemLink's JSON: `{"13.5.1-order": ["Getting"]}`."""
-        frames = tables.semlink_links(self.lexicons, self.links.values())
+        suffixes.JSON.check(path)
+        frames = semlink_links(self.lexicons, self.links.values())
         with write_text(path) as out:
             json.dump(frames, out, indent=1, sort_keys=True)
 
@@ -190,3 +196,68 @@ class FrameMapping(Displayable):
 
     def records(self) -> list[dict[str, Any]]:
         return [row | {"score": float(row["score"])} for row in self.rows()]
+
+
+def _class_id(lexicons: Lexicons, number: str | None) -> str:
+    """With its name before it, a spreadsheet cannot take a class for a number or a date."""
+    return lexicons.verbnet.classes[number].id if number else NONE
+
+
+def review_row(
+    lexicons: Lexicons, link: Link, decision: review.Reviewed | None, versions: str
+) -> dict[str, str]:
+    frame, number, name = link.frame, link.verb_class, _class_id(lexicons, link.verb_class)
+    shared = lexicons.shared_verbs[frame].get(number or NONE, [])
+    others = [
+        f"{_class_id(lexicons, n)} ({s:.2f})" for n, s in link.candidates.items() if n != number
+    ]
+    verbs = " ".join(f"{verb}={_class_id(lexicons, n)}" for verb, n in sorted(link.verbs.items()))
+    _, adjacent, distant = position_score(lexicons, frame, number or NONE)
+    return {
+        "frame": frame,
+        "class": name,
+        "score": f"{link.score:.3f}",
+        "status": decision.status if decision else review.PROPOSED,
+        "note": "",
+        "overlap": f"{len(shared) / len(lexicons.frame_verbs[frame]):.2f}",
+        "adjacent": f"{adjacent:.2f}" if number else "",
+        "distant": f"{distant:.2f}" if number else "",
+        "shared_verbs": " ".join(shared),
+        "runners_up": ", ".join(others[:3]),
+        "verb_links": verbs,
+        "lexicons": versions,
+        "format": review.FORMAT,
+        # Edited verb links keep a check that does not match, so they stay marked as edited.
+        "check": review.link_check(name, "edited" if decision and decision.verbs_edited else verbs),
+        **(decision.remarks if decision else {}),
+    }
+
+
+def class_rows(lexicons: Lexicons, links: Iterable[Link]) -> list[dict[str, str]]:
+    """Return the other direction: each class's frames, with the verbs that link them."""
+    found: dict[str, list[dict[str, str]]] = defaultdict(list)
+    for link in links:
+        for number in {*link.verbs.values(), *filter(None, [link.verb_class])}:
+            verbs = " ".join(sorted(verb for verb, each in link.verbs.items() if each == number))
+            score = f"{link.candidates.get(number, 0):.3f}"
+            found[number].append({"frame": link.frame, "score": score, "verbs": verbs})
+    rows = []
+    for number, each in sorted(lexicons.verbnet.classes.items(), key=lambda pair: pair[1].id):
+        ranked = sorted(found[number], key=lambda row: row["score"], reverse=True)
+        own = [{"class": each.id, **row} for row in ranked or [{"frame": NONE}]]
+        own[0]["members"] = " ".join(sorted(lexicons.class_verbs[number]))
+        rows += own
+    return [row | {"check": review.class_check(row)} for row in rows]
+
+
+def semlink_links(lexicons: Lexicons, links: Iterable[Link]) -> dict[str, list[str]]:
+    """SemLink names the subclass that lists a verb."""
+    frames = defaultdict(list)
+    for link in sorted(links, key=lambda link: link.frame):
+        for verb, number in link.verbs.items():
+            family = lexicons.verbnet.classes[number].family()
+            listing = (
+                c.number for c in family if any(verb_name(m.words) == verb for m in c.members)
+            )
+            frames[f"{next(listing, number)}-{verb}"].append(link.frame)
+    return frames

@@ -4,21 +4,25 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection
+from dataclasses import replace
+from functools import cache
 
-from verbkern.errors import file_error
+from verbkern.errors import errors_at, file_error
 from verbkern.formats.files import PathLike
-from verbkern.formats.keys import FRAME, VERB_CLASS
 from verbkern.formats.spreadsheet import read_sheet
+from verbkern.formats.targets import FRAME, VERB_CLASS
 from verbkern.mapping.review import (
     CORRECTED,
     PROPOSED,
     ROLE_COLUMNS,
     Reviewed,
     beside,
+    read_classes,
     read_review,
+    resolve_class,
     typed_role,
 )
-from verbkern.syntax.classes import top_class
+from verbkern.syntax.classes import is_verbnet_class, top_class
 from verbkern.syntax.labels import NONE
 
 # A table names nearly all the frames, and most of the classes, of a model of its own versions.
@@ -26,34 +30,77 @@ _LEAST_KNOWN = {FRAME: 0.98, VERB_CLASS: 0.9}
 
 
 class LinkTable:
-    """The links of a table that `verbkern map` wrote, with any decisions in it."""
+    """The links of a table that `verbkern map` wrote, with any decisions that a person made in it.
+
+    Parameters
+    ----------
+    path : str or path-like
+        The review table. The tables of classes and of roles are looked for beside it.
+
+    Attributes
+    ----------
+    verb_links : dict of str to dict of str to str
+        For each frame whose verbs the table lists, the class of each verb.
+    """
 
     def __init__(self, path: PathLike) -> None:
-        self._path, self._rows = path, read_review(path)
-        self._frames: dict[tuple[str, str], str] = {}
-        for row in sorted(self._rows.values(), key=lambda row: (row.status != PROPOSED, row.score)):
-            verbs = self._verbs(row)
-            self._frames.update(
-                {(name, verb.partition("_")[0]): row.frame for verb, name in verbs.items()}
-            )
-            if row.verb_class:
-                self._frames[top_class(row.verb_class), ""] = row.frame
-
-    @staticmethod
-    def _verbs(row: Reviewed) -> dict[str, str]:
-        """A person's choice of class overrides the verb links, unless they edited those too."""
-        if not row.verbs_edited and (row.status == CORRECTED or not row.verb_class):
-            return {}
-        return {verb: top_class(name) for verb, name in row.verbs.items()}
+        self._path, self._rows = path, _resolved(path, classes := read_classes(path))
+        members = {top_class(name): verbs for name, verbs in classes.items()}
+        self.verb_links = {
+            frame: _verb_links(row, members.get(row.verb_class or NONE))
+            for frame, row in self._rows.items()
+            if not row.is_typed
+        }
+        # Later rows override earlier ones: decisions over proposals, and then the higher score.
+        rows = sorted(self._rows.values(), key=lambda row: (row.status != PROPOSED, row.score))
+        self._frames = {(row.verb_class, ""): row.frame for row in rows if row.verb_class}
+        self._typed = {row.verb_class: row.frame for row in rows if row.is_typed}
+        self._members = members
+        for row in rows:  # a verb of a frame can have the frame's class, though linked to another
+            listed = self.verb_links.get(row.frame, ()) if row.verb_class else ()
+            self._frames.update({(row.verb_class or NONE, verb): row.frame for verb in listed})
+        for row in rows:
+            links = self.verb_links.get(row.frame, {}).items()
+            self._frames.update({(name, verb): row.frame for verb, name in links})
 
     def verb_class(self, frame: str, verb: str = "") -> str:
-        if (row := self._rows.get(frame)) is None:
-            return NONE
-        return self._verbs(row).get(verb) or top_class(row.verb_class or NONE)
+        """Look up the class of a frame, or of one of its verbs.
+
+        Parameters
+        ----------
+        frame : str
+            The frame's name.
+        verb : str, optional
+            A lemma. The answer is then a class that lists this verb.
+
+        Returns
+        -------
+        str
+            The number of a top-level class, or ``"none"``.
+        """
+        if verb and frame in self.verb_links:
+            return self.verb_links[frame].get(verb, NONE)
+        number = (frame in self._rows and self._rows[frame].verb_class) or NONE
+        members = self._members.get(number)
+        return NONE if verb and members is not None and verb not in members else number
 
     def frame(self, verb_class: str, verb: str = "") -> str:
+        """Look up the frame of a class, or of one of its verbs.
+
+        Parameters
+        ----------
+        verb_class : str
+            The class, by number or by name.
+        verb : str, optional
+            A lemma. The answer is then a frame that lists this verb.
+
+        Returns
+        -------
+        str
+            The frame's name, or ``"none"``.
+        """
         number = top_class(verb_class)
-        return self._frames.get((number, verb)) or self._frames.get((number, ""), NONE)
+        return self._frames.get((number, verb)) or self._typed.get(number, NONE)
 
     def thematic_roles(self) -> dict[str, dict[str, str]]:
         """Read the table beside this one: the role of each frame's elements."""
@@ -66,7 +113,7 @@ class LinkTable:
     def other_key(self, class_counts: Counter[str]) -> str:
         """Tell from a model's classes which label the table adds, and refuse other versions."""
         counts = Counter({name: count for name, count in class_counts.items() if name != NONE})
-        gives_classes = sum(name[:1].isdigit() for name in counts) > len(counts) / 2
+        gives_classes = sum(is_verbnet_class(name) for name in counts) > len(counts) / 2
         key, other = (VERB_CLASS, FRAME) if gives_classes else (FRAME, VERB_CLASS)
         known: Collection[str] = (
             {number for number, _ in self._frames} if gives_classes else self._rows
@@ -83,3 +130,38 @@ class LinkTable:
 
     def other_label(self, key: str, label: str, verb: str) -> str:
         return self.frame(label, verb) if key == FRAME else self.verb_class(label, verb)
+
+
+def _resolved(path: PathLike, classes: Collection[str]) -> dict[str, Reviewed]:
+    """Read the table, with each class as a top-level number. What a person typed is checked.
+
+    Without the table of classes, the check has only the classes that `map` wrote in this one.
+    """
+    rows, ids = read_review(path), set(classes)
+    for row in rows.values() if not classes else ():
+        ids.update(row.runners_up, () if row.verbs_edited else row.verbs.values())
+        ids.update([row.verb_class] if row.verb_class and row.status == PROPOSED else [])
+
+    @cache
+    def resolve(name: str) -> str:
+        if not ids and is_verbnet_class(name):  # a person wrote the whole table
+            return top_class(name)
+        return resolve_class(name, ids, "the mapping's VerbNet", complete=bool(classes))
+
+    for frame, row in rows.items():
+        with errors_at(path, row.line):
+            verbs = {verb: resolve(name) for verb, name in row.verbs.items()}
+            number = row.verb_class and resolve(row.verb_class)
+        rows[frame] = replace(row, verb_class=number, verbs=verbs)
+    return rows
+
+
+def _verb_links(row: Reviewed, members: Collection[str] | None) -> dict[str, str]:
+    """A person's choice of class applies to those of the frame's verbs that the class lists."""
+    if row.verbs_edited or (row.verb_class and row.status == PROPOSED):
+        return row.verbs
+    if not row.verb_class:
+        return {}
+    if members is None:
+        members = row.verbs if row.status == CORRECTED else ()
+    return {verb: row.verb_class if verb in members else own for verb, own in row.verbs.items()}

@@ -11,9 +11,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from verbkern.resources.propbank import Pointer, Proposition
-from verbkern.resources.treebank import Treebank
-from verbkern.resources.verbnet import VerbNet
+from verbkern.corpora.treebank import Treebank
+from verbkern.lexicons.propbank import Pointer, Proposition
+from verbkern.lexicons.verbnet import VerbNet
 from verbkern.syntax.classes import top_class
 from verbkern.syntax.constituency import Phrases
 

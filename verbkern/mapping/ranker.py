@@ -11,8 +11,8 @@ from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
 from verbkern.errors import VerbkernError
-from verbkern.learning.choices import Choice, Weights, fit_weights
 from verbkern.mapping.evidence import Evidence
+from verbkern.verbs.loglinear import Choice, Weights, fit_weights
 
 # A frame's candidates are the classes that share a verb with it, and this many more by vectors.
 _NEAREST_CLASSES = 5

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 
+from verbkern.display.html import Markup, bar, join, table, tag
 from verbkern.mapping.positions import Positions
 from verbkern.mapping.scoring import Band, Scores
-from verbkern.markup import Markup, bar, join, table, tag
 
 
 def summary(bands: Iterable[Band], scores: Scores | None) -> Markup:

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import re
+import warnings
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 
-from verbkern.errors import VerbkernError, errors_at, file_error, nearest
+from verbkern.errors import VerbkernError, VerbkernWarning, errors_at, file_error, nearest
+from verbkern.formats.examples import is_number
 from verbkern.formats.files import PathLike
 from verbkern.formats.spreadsheet import Row, read_sheet, seal
-from verbkern.formats.views import is_number
 from verbkern.mapping.positions import role_name
-from verbkern.resources.verbnet import VerbNet
-from verbkern.syntax.classes import class_number, top_class
+from verbkern.syntax.classes import class_number, is_verbnet_class, top_class
 from verbkern.syntax.labels import NONE
 
 FORMAT = "verbkern-mapping 1"
@@ -24,6 +25,7 @@ LINK_COLUMNS = (
     *("shared_verbs", "runners_up", "verb_links", "lexicons", "format", "check"),
 )
 ROLE_COLUMNS = ("frame", "element", "role", "check")
+CLASS_COLUMNS = ("class", "frame", "score", "verbs", "members", "check")
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,8 @@ class Reviewed:
     verbs_edited: bool
     remarks: dict[str, str]  # the note, and any columns that the person added
     lexicons: str
+    is_typed: bool  # a person wrote the row, and gave no verb links
+    runners_up: list[str]
 
     @property
     def is_edited(self) -> bool:
@@ -47,7 +51,8 @@ class Reviewed:
 
 def beside(path: PathLike, part: str) -> Path:
     """Return `mapping.roles.tsv` for `mapping.tsv` and `roles`."""
-    return Path(path).with_suffix(f".{part}{Path(path).suffix}")
+    stem, suffix = re.findall(r"(?is)^(.+?)((?:\.[^.]*?)?(?:\.gz)?)$", Path(path).name)[0]
+    return Path(path).with_name(f"{stem}.{part}{suffix}")
 
 
 def link_check(verb_class: str, verb_links: str) -> str:
@@ -100,25 +105,70 @@ def _reviewed(row: Row) -> Reviewed:
         verbs_edited=bool(cells["check"] or pairs) and cells["check"][9:] != check[9:],
         remarks={k: v for k, v in cells.items() if k == "note" or k not in LINK_COLUMNS},
         lexicons=cells["lexicons"],
+        is_typed=not cells["check"] and not pairs,
+        runners_up=[name for name in cells["runners_up"].split() if name[0].isalpha()],
     )
 
 
-def resolve_class(text: str, verbnet: VerbNet) -> str:
-    """Return the top-level number of a class that a person typed, with or without its name."""
-    number, classes = class_number(text), verbnet.subclasses.values()
+def resolve_class(text: str, ids: Collection[str], source: object, complete: bool = True) -> str:
+    """Return the top-level number of a class that a person typed, with or without its name.
+
+    `ids` are classes such as `get-13.5.1`. Unless they are `complete`, any other class is
+    accepted if it has its name and takes the number of none of them.
+    """
+    number, top = class_number(text), top_class(text)
+    by_number = {class_number(each): each for each in ids}
     if number == text and (
-        alike := [c.id for c in classes if re.fullmatch(re.escape(text) + "0+", c.number)]
+        alike := [
+            c
+            for n, c in by_number.items()
+            if re.fullmatch(re.escape(text) + "0+", n) and "." in text
+        ]
     ):
         raise VerbkernError(
             f"a spreadsheet turns {alike[0]} into {text} too; write the class's name before it"
         )
-    if number not in verbnet.subclasses or (
-        number != text and text.lower() not in {c.id.lower() for c in classes}
+    has_subclasses = any("-" in each for each in by_number)
+    name = (text if has_subclasses else text.removesuffix(number) + top).lower()
+    is_known = name in by_number or name in {each.lower() for each in ids}
+    is_new = not complete and number != text and top not in by_number and is_verbnet_class(text)
+    if not (is_known or is_new):
+        raise VerbkernError(f"{source} has no class {text!r}{nearest(text, ids)}")
+    return top
+
+
+def read_classes(path: PathLike) -> dict[str, set[str] | None]:
+    """Return the classes of the table beside a mapping, with their members if it lists those."""
+    if not (file := beside(path, "classes")).is_file():
+        return {}
+    classes: dict[str, set[str] | None] = {}
+    for _, cells in read_sheet(file, CLASS_COLUMNS, required=["class"]):
+        members = set(cells["members"].split()) if "members" in cells else None
+        classes[cells["class"]] = classes.get(cells["class"]) or members
+    return classes
+
+
+def class_check(cells: Mapping[str, str]) -> str:
+    """Seal a row of the table of classes. A spreadsheet may write its score another way."""
+    score = cells.get("score", "").replace(",", ".")
+    texts = (cells.get(name, "") for name in ("class", "frame", "verbs", "members"))
+    return seal([*texts, f"{float(score):.3f}" if is_number(score) else score])
+
+
+def protect_class_table(path: Path) -> None:
+    """Refuse to replace an edited table of classes. One with no checks is set aside."""
+    if not path.is_file() or not path.stat().st_size:
+        return
+    rows = [cells for _, cells in read_sheet(path, CLASS_COLUMNS, required=["class"])]
+    if not any("check" in cells for cells in rows):
+        copy = next(c for n in count(1) if not (c := beside(path, f"old{n}")).exists())
+        path.rename(copy)
+        warnings.warn(f"{path} may hold edits, so it is now {copy}", VerbkernWarning, stacklevel=2)
+    elif any(
+        cells["check"] != class_check(cells) or _remarks(cells, CLASS_COLUMNS) for cells in rows
     ):
-        raise VerbkernError(
-            f"{verbnet} has no class {text!r}{nearest(text, (c.id for c in classes))}"
-        )
-    return top_class(number)
+        cause = "it holds edits, which map cannot take in; move it away, or write elsewhere"
+        raise file_error(path, None, cause)
 
 
 def check_frame(name: str, frames: Collection[str], lexicon: object) -> None:
@@ -132,12 +182,12 @@ def read_roles(path: PathLike) -> list[Row]:
     return [
         row
         for row in rows
-        if row.cells.get("check") != role_check(row.cells) or _remarks(row.cells)
+        if row.cells.get("check") != role_check(row.cells) or _remarks(row.cells, ROLE_COLUMNS)
     ]
 
 
-def _remarks(cells: Mapping[str, str]) -> bool:
-    return any(value for name, value in cells.items() if name not in ROLE_COLUMNS)
+def _remarks(cells: Mapping[str, str], columns: Collection[str]) -> bool:
+    return any(value for name, value in cells.items() if name not in columns)
 
 
 def typed_role(cell: str) -> str:

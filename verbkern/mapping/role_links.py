@@ -8,10 +8,10 @@ from functools import cache
 
 from scipy.optimize import linear_sum_assignment
 
+from verbkern.lexicons.framenet import FrameNet
+from verbkern.lexicons.verbnet import VerbNet
 from verbkern.mapping.positions import cosine
 from verbkern.mapping.valence import Slots, Usage, role_slots
-from verbkern.resources.framenet import FrameNet
-from verbkern.resources.verbnet import VerbNet
 
 # Common names of frame elements, with the roles that they suggest, likeliest first.
 _SUGGESTIONS = {

@@ -8,8 +8,8 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from verbkern.display.tables import percent, text_table
 from verbkern.errors import VerbkernError
-from verbkern.formats.tables import percent, text_table
 from verbkern.mapping.links import Link, paper_links, ranked_link
 from verbkern.mapping.positions import role_name
 from verbkern.mapping.ranker import Gold, Ranker

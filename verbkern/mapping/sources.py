@@ -8,16 +8,16 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from verbkern.corpora.treebank import Treebank
 from verbkern.errors import VerbkernError
 from verbkern.formats.files import PathLike
+from verbkern.lexicons.framenet import AnnotatedSentence, FrameNet, LexicalUnit
+from verbkern.lexicons.propbank import PropBank, Proposition
+from verbkern.lexicons.semlink import SemLink
+from verbkern.lexicons.verbnet import Member, VerbNet
 from verbkern.mapping.positions import Positions, class_positions, lexicon_positions
 from verbkern.mapping.role_links import RoleLinker
 from verbkern.mapping.valence import Usage, frame_usage, verb_name
-from verbkern.resources.framenet import AnnotatedSentence, FrameNet, LexicalUnit
-from verbkern.resources.propbank import PropBank, Proposition
-from verbkern.resources.semlink import SemLink
-from verbkern.resources.treebank import Treebank
-from verbkern.resources.verbnet import Member, VerbNet
 from verbkern.syntax.classes import top_class
 
 

@@ -7,9 +7,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
+from verbkern.lexicons.framenet import AnnotatedSentence, FrameNet, LexicalUnit, Span
+from verbkern.lexicons.verbnet import SyntacticFrame
 from verbkern.mapping.positions import Positions, role_name, tally
-from verbkern.resources.framenet import AnnotatedSentence, FrameNet, LexicalUnit, Span
-from verbkern.resources.verbnet import SyntacticFrame
 
 SUBJECT, OBJECT, CLAUSE = "<subject>", "<object>", "<clause>"
 # VerbNet often gives a kind of preposition, where FrameNet's sentences have the word.

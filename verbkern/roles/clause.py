@@ -1,15 +1,79 @@
-"""A predicate's surroundings: its voice, its slots, and the paths to other words."""
+"""A predicate in its parse, and the phrases around it that could be its arguments."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from bisect import bisect_left
+from collections.abc import Container, Iterable, Iterator, Sequence, Set
+from typing import NamedTuple
 
-from verbkern.roles.parse import Parse, Span
-from verbkern.syntax.enriched import understood_slots
-from verbkern.syntax.sentence import NO_HEAD, Instance
+from verbkern.syntax.arguments import understood_slots
+from verbkern.syntax.sentence import NO_HEAD, Instance, Sentence
+from verbkern.syntax.universal import as_universal, with_known_names
+
+_DEPENDENTS_A_SIDE = 8  # keeps a predicate's candidates few in a sentence of any length
+_CLOSING = {")": "(", "]": "["}
 
 _ANCESTORS, _LONGEST_PATH, _MOST_PARTS = 5, 6, 4
 _PASSIVE = frozenset({"aux:pass", "nsubj:pass", "csubj:pass"})
+
+# Words that only complete a phrase. Nothing under them is a candidate.
+_MINOR = frozenset(
+    {"punct", "det", "case", "cc", "aux:pass", "cop", "fixed", "flat", "goeswith", "P"}
+)
+_OPENERS = ("case", "mark", "cc", "advmod")
+
+
+class Span(NamedTuple):
+    start: int
+    stop: int
+    head: int
+
+
+class Parse:
+    """A sentence in Universal Dependencies, with what all its predicates need to know of it."""
+
+    def __init__(self, sentence: Sentence, known_relations: Set[str] | None = None) -> None:
+        self.sentence = sentence = with_known_names(as_universal(sentence), known_relations)
+        tokens = range(len(sentence.forms))
+        self.dependents = sentence.dependents()
+        self.lemmas, self.tags = list(map(sentence.lemma, tokens)), list(map(sentence.tag, tokens))
+        self.is_mark = [tag == "PUNCT" for tag in map(sentence.universal_tag, tokens)]
+        self.first, self.stop = list(tokens), [token + 1 for token in tokens]  # of each subtree
+        self.depth, self.marker = [0] * len(tokens), [""] * len(tokens)
+        downward = list(self.dependents[NO_HEAD])
+        for token in downward:
+            downward += self.dependents[token]
+        for token in downward:
+            if (head := sentence.heads[token]) != NO_HEAD:
+                self.depth[token] = self.depth[head] + 1
+                if sentence.relations[token] in ("case", "mark") and not self.marker[head]:
+                    self.marker[head] = self.lemmas[token]
+        for token in reversed(downward):
+            if (head := sentence.heads[token]) != NO_HEAD:
+                self.first[head] = min(self.first[head], self.first[token])
+                self.stop[head] = max(self.stop[head], self.stop[token])
+
+    def near(self, head: int, token: int) -> Sequence[int]:
+        """Return those of a head's dependents that are nearest to a token."""
+        below = self.dependents[head]
+        place = bisect_left(below, token)
+        return below[max(place - _DEPENDENTS_A_SIDE, 0) : place + _DEPENDENTS_A_SIDE]
+
+    def trimmed(self, start: int, stop: int) -> tuple[int, int]:
+        """Drop punctuation from both ends, but for a bracket that was opened inside."""
+        is_mark, forms = self.is_mark, self.sentence.forms
+        while start < stop and is_mark[start]:
+            start += 1
+        while start < stop and is_mark[stop - 1]:
+            if forms[stop - 1] in _CLOSING and _CLOSING[forms[stop - 1]] in forms[start:stop]:
+                break
+            stop -= 1
+        return start, stop
+
+    def span(self, tokens: range) -> Span:
+        """Return a given span with its head: the highest word, and of several the first."""
+        head = min(tokens, key=lambda token: (self.is_mark[token], self.depth[token]))
+        return Span(tokens.start, tokens.stop, head)
 
 
 class Clause:
@@ -72,10 +136,62 @@ Phrase = tuple[Clause, Span]
 Gold = dict[tuple[int, int], str]  # a predicate's roles, by the bounds of their spans
 
 
-def clauses(instances: Iterable[Instance], senses: Iterable[str]) -> Iterator[Clause]:
-    """Yield each instance's clause. Neighbours in one sentence share its parse."""
+def clauses(
+    instances: Iterable[Instance], senses: Iterable[str], known_relations: Set[str] | None = None
+) -> Iterator[Clause]:
+    """Yield each instance's clause, for a model that knows some relations or is to be fitted."""
     sentence = None
     for instance, sense in zip(instances, senses, strict=True):
         if instance.sentence is not sentence:
-            sentence, parse = instance.sentence, Parse(instance.sentence)
+            sentence, parse = instance.sentence, Parse(instance.sentence, known_relations)
         yield Clause(parse, instance, sense)
+
+
+def candidates(clause: Clause, heads: bool, paths: Container[str] | None = None) -> list[Span]:
+    """Return possible arguments, as heads or as spans, at the end of `paths` or of any path."""
+    parse, target, found = clause.parse, clause.target, dict.fromkeys(_heads(clause))
+    for above in clause.line[:2] if heads else ():  # "but" and "no" can be adjuncts
+        found |= {token: None for token in parse.near(above, target) if not parse.is_mark[token]}
+    tokens = [n for n in found if n != target and (paths is None or clause.path(n) in paths)]
+    return [Span(n, n + 1, n) for n in tokens] if heads else _spans(clause, tokens)
+
+
+def _heads(clause: Clause) -> Iterator[int]:
+    """Yield the predicate's ancestors, what hangs from it or them, and a little of the rest."""
+    parse, relations = clause.parse, clause.parse.sentence.relations
+    yield from clause.line[1:]
+    for height, above in enumerate(clause.line):
+        for token in parse.near(above, clause.target):
+            if token not in clause.line and relations[token] not in _MINOR:
+                yield token
+                if height < 2 or token < clause.target:
+                    yield from (n for n in parse.near(token, token) if relations[n] not in _MINOR)
+
+
+def _spans(clause: Clause, heads: Iterable[int]) -> list[Span]:
+    found: dict[tuple[int, int], int] = {}
+    for head in heads:
+        for start, stop in _extents(clause, head):
+            start, stop = clause.parse.trimmed(start, stop)
+            if start <= head < stop and not start <= clause.target < stop:
+                found.setdefault((start, stop), head)
+    return [Span(start, stop, head) for (start, stop), head in found.items()]
+
+
+def _extents(clause: Clause, head: int) -> list[tuple[int, int]]:
+    """Return a head's phrase, and the ones that a wrong attachment would have spoilt."""
+    parse, (start, stop) = clause.parse, clause.phrase(head)
+    below = [n for n in parse.near(head, head) if start <= n < stop and not parse.is_mark[n]]
+    starts = [start]
+    if head in clause.line:  # of a governor, the noun phrase may be wanted without its clause
+        starts += [parse.first[token] for token in below[1:] if token < head] + [head]
+    elif below and below[0] < head and parse.sentence.relations[below[0]] in _OPENERS:
+        starts.append(parse.stop[below[0]])
+    # What follows the head may belong to something else.
+    stops = [stop, *(parse.first[token] for token in below if token > head)]
+    extents = [(first, last) for first in starts for last in stops]
+    # Or one phrase was parsed as several: it then ends with the next one or two, or the last.
+    if parse.sentence.heads[head] == clause.target:
+        later = [n for n in parse.near(clause.target, head) if n > head and not parse.is_mark[n]]
+        extents += [(start, parse.stop[token]) for token in later[:2] + later[-1:]]
+    return extents

@@ -1,21 +1,78 @@
-"""Gildea and Jurafsky's features in their dependency form, and the predicate-argument subtree."""
+"""What the networks see of a phrase: symbolic features, kernel values and word vectors."""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import compress, count, islice, repeat
+from typing import Any, NamedTuple
 
-from verbkern.roles.clause import Clause
-from verbkern.roles.parse import Span
-from verbkern.roles.vocabulary import Features
-from verbkern.syntax.dependency_trees import dependency_tree
+import numpy as np
+
+from verbkern.kernels.tree import TreeKernel
+from verbkern.roles.clause import Clause, Phrase, Span
+from verbkern.storage.archive import Weight
+from verbkern.svm.nystrom import whitening
+from verbkern.syntax.representation import dependency_tree
 from verbkern.syntax.sentence import NO_HEAD
 from verbkern.syntax.tree import Tree
+from verbkern.vectors.contexts import WORD_WIDTH, Encoding
+
+Features = tuple[str, ...]  # a value for each kind of feature, always in the same order
+
+_LEAST_COUNT = 2
+_ROWS_AT_ONCE = 20_000
 
 SHAPE_KINDS, ROLE_KINDS = 14, 31  # a stored model depends on these features, and on their order
 
 _ROUGHLY = "0123445555666666"  # indexed by a count, gives it on a scale that grows coarser
 _EDGE = "|"
+
+_WORDS_IN_CONTEXT = 6
+
+
+class Vocabulary:
+    """`values` lists each kind's. A kind's first number stands for all its rare values."""
+
+    def __init__(self, values: Sequence[Sequence[str]]) -> None:
+        self.values = values
+        self._numbers = [{value: n for n, value in enumerate(kind, 1)} for kind in values]
+        self._first = np.cumsum([0, *(len(kind) + 1 for kind in values)], dtype=np.int32)
+
+    @classmethod
+    def learn(cls, rows: Iterable[Features]) -> tuple[Vocabulary, np.ndarray]:
+        """Return the rows' vocabulary and their numbers, without holding all their strings."""
+        seen, numbers = _number_all(rows)
+        values = []
+        for column, found in zip(numbers.T, seen, strict=True):
+            is_common = np.bincount(column) >= _LEAST_COUNT
+            values.append(list(compress(found, is_common)))
+            new_numbers = np.where(is_common, is_common.cumsum(), 0)
+            column[:] = new_numbers[column]
+        vocabulary = cls(values)
+        return vocabulary, numbers + vocabulary._first[:-1]
+
+    def __len__(self) -> int:
+        return int(self._first[-1])
+
+    def number(self, rows: Sequence[Features]) -> np.ndarray:
+        """Return an array of shape (rows, kinds)."""
+        numbers = np.empty((len(rows), len(self.values)), np.int32)
+        for kind, column in enumerate(zip(*rows, strict=True)):
+            numbers[:, kind] = list(map(self._numbers[kind].get, column, repeat(0)))
+        return numbers + self._first[:-1]
+
+
+def _number_all(rows: Iterable[Features]) -> tuple[list[list[str]], np.ndarray]:
+    """Return each kind's values in the order met, and the rows as places among them."""
+    rows, parts = iter(rows), []
+    tables: list[dict[str, int]] = []
+    while batch := list(islice(rows, _ROWS_AT_ONCE)):
+        tables = tables or [defaultdict(count().__next__) for _ in batch[0]]
+        columns = zip(tables, zip(*batch, strict=True), strict=True)
+        parts.append(np.array([[table[v] for v in column] for table, column in columns], np.int32))
+    return list(map(list, tables)), np.concatenate(parts, axis=1).T.copy()
 
 
 def _compared(ours: int, theirs: int) -> str:
@@ -91,3 +148,92 @@ def argument_subtree(clause: Clause, head: int, parts: Sequence[int]) -> Tree:
     labels = list(tree.labels)
     labels[len(tokens) - 1 - tokens[::-1].index(head)] += "-ARG"  # the head's relation
     return Tree.from_preorder(labels, tree.arities)
+
+
+class Scales(NamedTuple):
+    """How much each kind of dense input counts at the start of training, beside a feature's 1."""
+
+    subtree: Weight = 5.0
+    head_word: Weight = 2.0
+    predicate: Weight = 1.0
+    in_context: Weight = 0.5
+
+
+@dataclass
+class Likeness:
+    """The dense inputs of role classification. With no landmarks and no encoder there are none."""
+
+    kernel: TreeKernel
+    landmarks: Sequence[Tree]
+    components: np.ndarray  # Nyström's, from kernel values with the landmarks to features
+    encoding: Encoding | None
+    scales: Scales
+    _indexed: Any = field(default=None, init=False, repr=False)
+
+    @classmethod
+    def fitted(
+        cls, sample: Sequence[Phrase], kernel: TreeKernel, encoding: Encoding | None
+    ) -> Likeness:
+        trees = [argument_subtree(clause, span.head, clause.parts(span)) for clause, span in sample]
+        components = whitening(kernel.index(trees)) if trees else np.empty((0, 0))
+        return cls(kernel, trees, components.astype(np.float32), encoding, Scales())
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"_indexed": None}
+
+    @property
+    def _word_width(self) -> int:
+        vectors = self.kernel._used_vectors()
+        return vectors.matrix.shape[1] if self.landmarks and vectors else 0
+
+    @property
+    def width(self) -> int:
+        in_context = _WORDS_IN_CONTEXT * WORD_WIDTH if self.encoding else 0
+        return len(self.landmarks) + 2 * self._word_width + in_context
+
+    def of(self, phrases: Sequence[Phrase]) -> np.ndarray:
+        """Return an array of shape (phrases, `width`)."""
+        blocks = [np.empty((len(phrases), 0), np.float32)]
+        if self.landmarks:
+            blocks.append(self.scales.subtree * self._subtrees(phrases))
+        if self._word_width:
+            heads = [clause.parse.sentence.word(span.head) for clause, span in phrases]
+            verbs = [clause.parse.sentence.word(clause.target) for clause, _ in phrases]
+            blocks += (
+                self.scales.head_word * self._words(heads),
+                self.scales.predicate * self._words(verbs),
+            )
+        if self.encoding:
+            blocks.append(self.scales.in_context * _in_context(self.encoding, phrases))
+        return np.concatenate(blocks, axis=1)
+
+    def _subtrees(self, phrases: Sequence[Phrase]) -> np.ndarray:
+        landmarks = self._indexed = self._indexed or self.kernel.index(self.landmarks)
+        # Rival spans of one head often have the same subtree.
+        numbers: dict[tuple[Clause, int, tuple[int, ...]], int] = {}
+        keys = ((clause, span.head, clause.parts(span)) for clause, span in phrases)
+        places = [numbers.setdefault(key, len(numbers)) for key in keys]
+        trees = self.kernel.index_like(landmarks, [argument_subtree(*key) for key in numbers])
+        values = landmarks.against(trees, self.kernel.n_jobs).astype(np.float32, copy=False)
+        return (values.T @ self.components)[places]
+
+    def _words(self, words: Sequence[str]) -> np.ndarray:
+        vectors = self.kernel.vectors
+        assert vectors is not None
+        rows = np.array([-1 if (row := vectors.find(word)) is None else row for word in words], int)
+        found = np.zeros((len(words), self._word_width), np.float32)
+        found[rows >= 0] = vectors.unit_rows(rows[rows >= 0])
+        return found
+
+
+def _in_context(encoding: Encoding, phrases: Sequence[Phrase]) -> np.ndarray:
+    """Join the vectors of the predicate, the head, and the words on both sides of both ends."""
+    predicates = list(dict.fromkeys(clause for clause, _ in phrases))
+    found = dict(zip(predicates, encoding.contexts([c.instance for c in predicates]), strict=True))
+    rows = [
+        found[clause].words.take(
+            [clause.target, head, start - 1, start, stop - 1, stop], 0, mode="clip"
+        )
+        for clause, (start, stop, head) in phrases
+    ]
+    return np.array(rows, np.float32).reshape(len(rows), -1)

@@ -2,206 +2,293 @@
 
 from __future__ import annotations
 
-import os
 import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import compress
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator
+from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
-from verbkern import progress
+from verbkern import defaults, progress
 from verbkern.errors import VerbkernError, VerbkernWarning
-from verbkern.formats.arguments import HEADS, Argument
 from verbkern.formats.files import PathLike
-from verbkern.formats.instances import labels_of
-from verbkern.formats.keys import FRAME
-from verbkern.garbage import collected_later
-from verbkern.kernels.tree_kernel import TreeKernel
-from verbkern.learning import defaults
-from verbkern.learning.archive import Archive, write_archive
-from verbkern.learning.encoding import Encoding
-from verbkern.learning.nystrom import MAX_LANDMARKS
-from verbkern.learning.scores import f1
-from verbkern.learning.verb_classifier import VerbClassifier
-from verbkern.resources.framenet import FrameNet
-from verbkern.resources.lexicon import lexicon_of, published
-from verbkern.resources.verbnet import VerbNet
-from verbkern.roles import labeller_file
-from verbkern.roles.candidates import candidates
-from verbkern.roles.clause import clauses
-from verbkern.roles.senses import AUTO, Senses
-from verbkern.roles.spans import Labelled, role_spans, widened
-from verbkern.roles.stages import PREDICATES_AT_ONCE, Stages, are_heads
-from verbkern.roles.thematic import Thematic
+from verbkern.formats.targets import FRAME, HEADS, VERB_CLASS, Argument, labels_of, lexical_unit
+from verbkern.kernels.tree import TreeKernel
+from verbkern.lexicons.framenet import FrameNet
+from verbkern.lexicons.verbnet import VerbNet
+from verbkern.roles import features
+from verbkern.roles.clause import candidates, clauses
+from verbkern.roles.features import Likeness, Scales, Vocabulary
+from verbkern.roles.network import Menus, Network
+from verbkern.roles.senses import AUTO, RoleLexicon, Senses, Thematic
+from verbkern.roles.spans import Labelled, Thresholds, role_spans, widened
+from verbkern.roles.stages import (
+    PREDICATES_AT_ONCE,
+    YES_OR_NO,
+    Identifier,
+    RoleClassifier,
+    Stages,
+    are_heads,
+)
+from verbkern.runtime import collected_later
+from verbkern.storage import parts
+from verbkern.storage.archive import Archive, require
+from verbkern.svm.solvers import MAX_LANDMARKS, checked_weights
 from verbkern.syntax.adapters import as_instances
+from verbkern.syntax.classes import Spellings
 from verbkern.syntax.labels import NONE
 from verbkern.syntax.sentence import Instance
+from verbkern.vectors.contexts import Encoding, caching_on_disk
+from verbkern.vectors.word_vectors import WordVectors
+from verbkern.verbs.base import SmoothedModel
+from verbkern.verbs.classifier import VerbClassifier
+from verbkern.verbs.labelled import labelled
 
-_HIDDEN_SENSES = 0.1
+_HIDDEN_SENSES = 0.1  # this share of the training predicates stands for the verbs with no class
+_WEIGHTS = ("embeddings", "projection", "options")
+_STORED_APART = ("kernel", "vectors", "lexicon", "mapping")
 
 
-class RoleLabeller(BaseEstimator):
-    """Finds a predicate's arguments, and gives each a role that its frame or class allows.
+class RoleLabeller(SmoothedModel):
+    """Find a predicate's arguments, and give each a role that its frame or class allows.
 
-    `X` holds predicates, and `y` a list of `Argument`s for each; see `read_arguments`. If every
-    argument in training is one word, the model marks heads and not spans.
+    One network finds the phrases that may be arguments, and a second gives them roles, as in
+    Giuglea and Moschitti (2006). If every argument in training is one word, the model marks heads
+    and not spans.
 
     Parameters
     ----------
-    given : the MISC key of the sense that roles depend on, such as "Frame" or "VerbNet", or None.
-        "auto" takes whichever of those two the data has.
-    kernel : compares predicate-argument subtrees; by default SPTK, with LSA from the training text.
-    landmarks : how many subtrees each phrase is compared with. 0 leaves the features alone.
-    lexicon : FrameNet or VerbNet, or its folder. It adds roles and verbs to the training data's.
-    mapping : a table from `verbkern map`, which turns frame elements into thematic roles, and gives
-        each frame its class.
-    encoder : the name or folder of a frozen Hugging Face encoder, or "default".
-    seed : picks the landmarks, the first weights and the order of training.
+    given : str or None, default="auto"
+        The MISC key of the sense that roles depend on, such as "Frame", "VerbNet" or "Roleset".
+        "auto" takes whichever of the first two the data has. With None, roles depend on no sense.
+    kernel : TreeKernel, optional
+        Compares predicate-argument subtrees. The default is that of `VerbClassifier`.
+    vectors : WordVectors, str or path-like, optional
+        The word vectors for SPTK, or anything that `load_vectors` takes. By default LSA is
+        learned from the training sentences.
+    landmarks : int, default=400
+        How many subtrees each phrase is compared with. With 0, only symbolic features are used.
+    lexicon : FrameNet, VerbNet, str or path-like, optional
+        A lexicon or its folder. It adds roles and verbs to those of the training data.
+    mapping : str or path-like, optional
+        A table from ``verbkern map``. It turns frame elements into thematic roles, and gives each
+        verb of a frame its class.
+    encoder : str, optional
+        The name or folder of a frozen Hugging Face encoder, or "default" for RoBERTa-base.
+    keep_sentences : bool, default=False
+        As for `VerbClassifier`.
+    seed : int, default=0
+        Picks the landmarks, the first weights and the order of training.
+
+    Attributes
+    ----------
+    classifier_ : VerbClassifier or None
+        Predicts the sense where a predicate has none. It is fitted on the same data.
+    kernel_ : TreeKernel
+        The kernel, with its word vectors.
+    senses_ : Senses
+        The key of the sense, and any mapping.
+    stages_ : Stages
+        The two networks.
+
+    Examples
+    --------
+    >>> from verbkern import sample
+    >>> labeller = vk.RoleLabeller().fit(*vk.read_arguments(sample.TRAIN))
+    >>> X, y = vk.read_arguments(sample.TEST)
+    >>> [argument.role for argument in labeller.predict(X[:1])[0]]
+    ['Agent', 'Patient', 'Result']
     """
 
     ARCHIVE_KIND = "role-labeller"
-    # A verb classifier on the same data, for predicates that come with no frame or class.
-    classifier_: VerbClassifier | None
 
     def __init__(
         self,
         given: str | None = AUTO,
         *,
         kernel: TreeKernel | None = None,
+        vectors: WordVectors | PathLike | None = None,
         landmarks: int = defaults.ROLE_LANDMARKS,
-        lexicon: FrameNet | VerbNet | PathLike | None = None,
-        mapping: PathLike | None = None,
+        lexicon: RoleLexicon | FrameNet | VerbNet | PathLike | None = None,
+        mapping: Thematic | PathLike | None = None,
         encoder: str | None = None,
+        keep_sentences: bool = False,
         seed: int = 0,
     ) -> None:
         self.given = given
         self.kernel = kernel
+        self.vectors = vectors
         self.landmarks = landmarks
         self.lexicon = lexicon
         self.mapping = mapping
         self.encoder = encoder
+        self.keep_sentences = keep_sentences
         self.seed = seed
 
-    def fit(self, X: Iterable[Any], y: Iterable[Sequence[Argument]]) -> Self:
+    @caching_on_disk()
+    def fit(
+        self,
+        X: Iterable[Any],
+        y: Iterable[Sequence[Argument]],
+        sample_weight: ArrayLike | None = None,
+    ) -> Self:
+        """Train both networks and any classifier. If that fails, an earlier fit stays as it was.
+
+        Parameters
+        ----------
+        X : iterable of Instance
+            The predicates, as `read_arguments` gives them.
+        y : iterable of list of Argument
+            Each predicate's arguments.
+        sample_weight : array-like, optional
+            How much each predicate counts. A weight of 0 leaves it out.
+
+        Returns
+        -------
+        self
+            The fitted labeller.
+        """
         instances = as_instances(X)
+        arguments = _checked(instances, y)
+        weights = checked_weights(sample_weight, len(instances))
+        instances, arguments = [*compress(instances, weights)], [*compress(arguments, weights)]
+        weights = weights[weights > 0]
         if self.landmarks not in range(MAX_LANDMARKS + 1):
             raise VerbkernError(f"the landmarks must number from 0 to {MAX_LANDMARKS:,}")
-        thematic = Thematic.read(self.mapping, instances) if self.mapping else None
-        self.senses_ = Senses.chosen(self.given, thematic, instances)
-        arguments, marked = self._translated(instances, y), self.senses_.marked(instances)
+        thematic = self.mapping
+        if not isinstance(thematic, Thematic | None):
+            thematic = Thematic.read(thematic, instances)
+        senses = Senses.chosen(self.given, thematic, instances)
+        arguments, marked = _translated(thematic, instances, arguments), senses.marked(instances)
         if not any(arguments):
             raise VerbkernError("no predicate has an argument")
         if any(each.key == HEADS for each in instances) and not are_heads(arguments):
             raise VerbkernError("some arguments are heads and others spans; fit on one kind")
         if missing := marked.count(None):
-            _warn(f"{missing:,} predicates have no {self.given_}=, and count as {NONE} for roles")
-        lexicon = self._lexicon()
-        senses = [sense or NONE for sense in marked]
-        menus = self.senses_.menus(senses, arguments, lexicon)
-        kernel = self._fit_classifier(instances, marked, lexicon)
-        if not self.senses_.has_frame_elements:  # some stand for the verbs that have no class
-            is_hidden = np.random.default_rng(self.seed).random(len(senses)) < _HIDDEN_SENSES
-            senses = np.where(is_hidden, NONE, senses).tolist()
-        self.stages_ = Stages.fitted(
-            list(clauses(instances, senses)),
-            arguments,
-            menus,
-            kernel,
-            self.landmarks,
-            Encoding.fitted(self.encoder, instances) if self.encoder else None,
-            self.seed,
-        )
+            _warn(f"{missing:,} predicates have no {senses.key}=, and count as {NONE} for roles")
+        if self.lexicon and not senses.key:
+            raise VerbkernError("a lexicon lists the roles of frames or classes, but none is given")
+        lexicon = RoleLexicon.of(self.lexicon) if self.lexicon else None
+
+        needs_kernel = senses.key or self.landmarks
+        kernel = self._kernel_with_vectors(instances) if needs_kernel else TreeKernel()
+        classifier = self._fitted_classifier(instances, weights, senses, lexicon, kernel)
+        names = [sense or NONE for sense in marked]
+        menus = senses.menus(names, arguments, lexicon)
+        if not senses.has_frame_elements:
+            is_hidden = np.random.default_rng(self.seed).random(len(names)) < _HIDDEN_SENSES
+            names = np.where(is_hidden, NONE, names).tolist()
+        encoding = Encoding.fitted(self.encoder, instances) if self.encoder else None
+        data = list(clauses(instances, names)), arguments, weights
+        self.stages_ = Stages.fitted(*data, menus, kernel, self.landmarks, encoding, self.seed)
+        self.senses_, self.classifier_, self.kernel_ = senses, classifier, kernel
+        self._fitted_params = self._params_with(kernel) | {"lexicon": lexicon, "mapping": thematic}
         return self
 
-    def _lexicon(self) -> FrameNet | VerbNet | None:
-        if self.lexicon and not self.given_:
-            raise VerbkernError("a lexicon lists the roles of frames or classes, but none is given")
-        if isinstance(self.lexicon, str | os.PathLike):
-            return published(self.lexicon)
-        return self.lexicon
-
-    def _fit_classifier(
+    def _fitted_classifier(
         self,
         instances: Sequence[Instance],
-        senses: Sequence[str | None],
-        lexicon: FrameNet | VerbNet | None,
-    ) -> TreeKernel:
-        """Fit the verb classifier if there are senses. Return its kernel, with any word vectors."""
-        self.classifier_ = None
-        if not self.given_ and not self.landmarks:
-            return TreeKernel()  # which nothing uses
-        verbs = lexicon_of(lexicon) if lexicon else None
-        classifier = VerbClassifier(
-            self.kernel, lexicon=verbs, encoder=self.encoder, seed=self.seed
-        )
-        kernel = classifier.prepared_kernel(instances)
-        if self.given_:
-            keyed = [replace(each, key=self.given_) for each in instances]
-            self.classifier_ = classifier.set_params(kernel=kernel).fit(keyed, senses)
-        return kernel
+        weights: np.ndarray,
+        senses: Senses,
+        lexicon: RoleLexicon | None,
+        kernel: TreeKernel,
+    ) -> VerbClassifier | None:
+        if not senses.key:
+            return None
+        labels = senses.marked(instances)
+        if senses.thematic and senses.key == VERB_CLASS:
+            # The class of "give up" is not one of "give", under which it would be learned.
+            is_own = (lexical_unit(each) == f"{each.lemma}.v" for each in instances)
+            labels = [label if own else None for label, own in zip(labels, is_own, strict=True)]
+        shared = "kernel", "vectors", "encoder", "keep_sentences", "seed"
+        classifier = VerbClassifier(lexicon=lexicon.verbs if lexicon else None)
+        classifier.set_params(**{name: getattr(self, name) for name in shared})
+        keyed = [replace(each, key=senses.key) for each in instances]
+        return classifier._fit(labelled(keyed, labels, weights), kernel)
 
-    @property
-    def _stages(self) -> Stages:
-        check_is_fitted(self, "stages_")
-        return self.stages_
+    def set_params(self, **params: Any) -> Self:
+        if "keep_sentences" in params and (classifier := getattr(self, "classifier_", None)):
+            classifier.keep_sentences = params["keep_sentences"]  # it acts when the model is saved
+        return super().set_params(**params)
 
     @property
     def given_(self) -> str | None:
         """The MISC key of the sense that roles depend on, if any."""
-        check_is_fitted(self, "senses_")
+        check_is_fitted(self)
         return self.senses_.key
 
     @property
     def roles_(self) -> list[str]:
-        return sorted(set(self._stages.classifier.menus.names) - {""})
+        """The names of all the roles that the model can give."""
+        check_is_fitted(self)
+        return sorted(set(self.stages_.classifier.menus.names) - {""})
 
-    def _translated(
-        self, instances: Sequence[Instance], y: Iterable[Sequence[Argument]]
-    ) -> list[Sequence[Argument]]:
-        if len(arguments := list(y)) != len(instances):
-            raise VerbkernError(f"got {len(instances)} predicates, but {len(arguments)} lists")
-        for instance, found in zip(instances, arguments, strict=True):
-            if not isinstance(found, list | tuple) or not all(
-                isinstance(a, Argument) for a in found
-            ):
-                raise VerbkernError(
-                    "y needs a list of Arguments for each predicate; see read_arguments"
-                )
-            _check_spans(instance, [piece for each in found for piece in each.pieces])
-        if (thematic := self.senses_.thematic) is None:
-            return arguments
-        return list(map(thematic.translate, labels_of(instances, FRAME), arguments))
+    @property
+    def encoding_(self) -> Encoding | None:
+        """The encoder that the model was fitted with, if any."""
+        check_is_fitted(self)
+        return self.stages_.classifier.likeness.encoding
 
     def gold(
         self, instances: Sequence[Instance], y: Iterable[Sequence[Argument]]
     ) -> list[Sequence[Argument]]:
-        """Return annotated arguments in this model's roles. They must be of its own kind."""
-        marks_heads, arguments = self._stages.identifier.heads, self._translated(instances, y)
+        """Put annotated arguments into this model's roles, so that they can be compared.
+
+        Parameters
+        ----------
+        instances : sequence of Instance
+            The predicates.
+        y : iterable of list of Argument
+            Their arguments, which must be heads or spans as the model's are.
+
+        Returns
+        -------
+        list of list of Argument
+            The arguments. With a mapping, those that have no thematic role are left out.
+        """
+        roles, marks_heads = self.roles_, self.stages_.identifier.heads
+        arguments = _translated(self.senses_.thematic, instances, _checked(instances, y))
         if marks_heads and not are_heads(arguments):
             raise VerbkernError("the model marks heads, but these arguments are spans")
         if not marks_heads and any(each.key == HEADS for each in instances):
             raise VerbkernError("the model marks spans, but these arguments are heads")
-        if (names := {a.role for found in arguments for a in found}) and names.isdisjoint(
-            self.roles_
-        ):
-            ours, theirs = (", ".join(sorted(each)[:3]) for each in (self.roles_, names))
+        if (names := {a.role for found in arguments for a in found}) and names.isdisjoint(roles):
+            ours, theirs = (", ".join(sorted(each)[:3]) for each in (roles, names))
             raise VerbkernError(f"the model has roles such as {ours}, but the data has {theirs}")
         return arguments
 
     def senses(self, X: Iterable[Any], predicted: bool = False) -> list[str]:
-        """Return each predicate's frame or class from MISC or, failing that, from `classifier_`."""
-        check_is_fitted(self, "stages_")
-        instances = as_instances(X)
-        senses = self.senses_.marked(instances)
+        """Give each predicate its frame or class, from MISC or else from `classifier_`.
+
+        Parameters
+        ----------
+        X : iterable
+            Instances or spaCy tokens. A sentence or a spaCy document stands for all its verbs.
+        predicted : bool, default=False
+            Ignore what MISC says.
+
+        Returns
+        -------
+        list of str
+            The senses; ``"none"`` where there is none.
+        """
+        check_is_fitted(self)
+        senses = self.senses_.marked(instances := as_instances(X))
         asked = [n for n, sense in enumerate(senses) if predicted or sense is None]
         if self.classifier_ and asked:
             answers = self.classifier_.predict([instances[number] for number in asked])
             for number, answer in zip(asked, answers, strict=True):
                 senses[number] = answer
-        return [sense or NONE for sense in senses]
+        return self._known_senses(sense or NONE for sense in senses)
+
+    def _known_senses(self, senses: Iterable[str]) -> list[str]:
+        known = self.stages_.classifier.menus.rows
+        if known.keys() >= set(senses := list(senses)):
+            return senses
+        return list(map(Spellings(known).known, senses))
 
     def label(
         self,
@@ -210,12 +297,26 @@ class RoleLabeller(BaseEstimator):
         spans: Sequence[Sequence[range]] | None = None,
         phrases: bool = False,
     ) -> list[list[Labelled]]:
-        """Return each predicate's roles, with their tokens and confidence.
+        """Find each predicate's roles, with their tokens and confidence.
 
-        `senses` overrides the frames or classes. With `spans`, just those get a role each. With
-        `phrases`, a model that marks heads gives their whole phrases.
+        Parameters
+        ----------
+        X : iterable
+            What `senses` takes.
+        senses : sequence of str, optional
+            Each predicate's frame or class. By default it is what `senses` gives.
+        spans : sequence of sequence of range, optional
+            Each predicate's arguments, if they are known. Just those then get a role each.
+        phrases : bool, default=False
+            Make a model that marks heads give their whole phrases.
+
+        Returns
+        -------
+        list of list of Labelled
+            Each predicate's roles, in the order of the sentence.
         """
-        stages, instances = self._stages, as_instances(X)
+        check_is_fitted(self)
+        stages, instances = self.stages_, as_instances(X)
         if senses is None or not self.given_:
             senses = self.senses(instances)
         if any(len(each) != len(instances) for each in (senses, spans) if each is not None):
@@ -223,58 +324,135 @@ class RoleLabeller(BaseEstimator):
         for instance, pieces in zip(instances, spans or (), strict=False):
             _check_spans(instance, pieces)
         menus = stages.classifier.menus
-        senses = list(map(menus.serving, senses))
+        senses = list(map(menus.serving, self._known_senses(senses)))
         if unknown := sorted(set(senses) - set(menus.rows)):
             listed = ", ".join(unknown[:3]) + ", ..." * (len(unknown) > 3)
             _warn(f"neither training nor a lexicon gave {listed} any roles, so none is found")
         found: list[list[Labelled]] = []
         for part in progress.slices(len(instances), PREDICATES_AT_ONCE, "Labelling roles"):
             with collected_later():
-                predicates = list(clauses(instances[part], senses[part]))
+                predicates = list(clauses(instances[part], senses[part], stages.relations))
             own = stages.label(predicates, None if spans is None else spans[part])
             found += map(widened, predicates, own) if phrases and stages.identifier.heads else own
         return found
 
     def predict(self, X: Iterable[Any]) -> list[list[Argument]]:
+        """Find each predicate's arguments.
+
+        Parameters
+        ----------
+        X : iterable
+            What `senses` takes.
+
+        Returns
+        -------
+        list of list of Argument
+            Each predicate's arguments, in the form that `fit` takes.
+        """
         return [[each.argument() for each in found] for found in self.label(X)]
 
     def candidates(self, X: Iterable[Any]) -> list[set[range]]:
-        """Return the spans that each predicate's parse offers. No other is ever predicted."""
-        instances, heads = as_instances(X), self._stages.identifier.heads
+        """List the spans that each predicate's parse offers. No other is ever predicted.
+
+        Parameters
+        ----------
+        X : iterable
+            What `senses` takes.
+
+        Returns
+        -------
+        list of set of range
+            Each predicate's candidates, as tokens counted from 0.
+        """
+        check_is_fitted(self)
+        instances, heads = as_instances(X), self.stages_.identifier.heads
         return [
             {range(span.start, span.stop) for span in candidates(clause, heads)}
-            for clause in clauses(instances, [NONE] * len(instances))
+            for clause in clauses(instances, [NONE] * len(instances), self.stages_.relations)
         ]
 
     def score(self, X: Iterable[Any], y: Iterable[Sequence[Argument]]) -> float:
-        """Return the labelled F1 on exact spans."""
+        """Measure the labelled F1 on exact spans.
+
+        Parameters
+        ----------
+        X : iterable of Instance
+            The predicates.
+        y : iterable of list of Argument
+            Their arguments.
+
+        Returns
+        -------
+        float
+            The F1, from 0 to 1. `evaluate_roles` gives more detail.
+        """
         instances = as_instances(X)
         predicted, gold = role_spans(self.predict(instances)), role_spans(self.gold(instances, y))
-        return f1(len(gold & predicted), len(gold), len(predicted))
+        return 2 * len(gold & predicted) / max(len(gold) + len(predicted), 1)
 
     def use_encoder(self, name: str) -> Self:
-        """Load the model's encoder from another name or folder. Other weights are refused."""
-        self.stages_ = self._stages.with_encoder(name)
-        if self.classifier_ and self.classifier_.fitted_.views.encoding:
+        """Load the model's encoder from another place.
+
+        Parameters
+        ----------
+        name : str
+            The encoder's new name or folder. An encoder with other weights is refused.
+
+        Returns
+        -------
+        self
+            The labeller.
+        """
+        check_is_fitted(self)
+        self.stages_ = self.stages_.with_encoder(name)
+        if self.classifier_ and self.classifier_.encoding_:
             self.classifier_.use_encoder(name)
+        self.encoder = self._fitted_params["encoder"] = name
         return self
 
-    def save(self, path: PathLike) -> None:
-        """Write one file with everything that prediction needs, but an encoder's weights."""
-        settings = {"given": self.given_, "landmarks": self.landmarks, "seed": self.seed}
-        settings["encoder"] = self.encoder and str(self.encoder)
-        stored = labeller_file.store(self._stages, self.senses_.thematic, self.classifier_)
-        header = stored.header | {"settings": settings}
-        write_archive(path, self.ARCHIVE_KIND, Archive(header, stored.arrays))
+    def _to_archive(self) -> Archive:
+        first, second = self.stages_.identifier, self.stages_.classifier
+        params: dict[str, Any] = self._fitted_params | {"keep_sentences": self.keep_sentences}
+        header = {
+            "settings": parts.store_settings(params, _STORED_APART),
+            "lexicon": params["lexicon"] and params["lexicon"]._asdict(),
+            "thematic": params["mapping"] and params["mapping"]._asdict(),
+            "heads": first.heads,
+            "paths": sorted(first.paths),
+            "relations": sorted(self.stages_.relations),
+            "roles": second.menus.roles,
+            "scales": second.likeness.scales._asdict(),
+            "thresholds": self.stages_.thresholds._asdict(),
+        }
+        stored = {
+            "identification": _store_stage(first.vocabulary, first.network),
+            "classification": _store_stage(second.vocabulary, second.network),
+            "landmarks": parts.store_trees(second.likeness.landmarks),
+            "encoding": parts.store_encoding(second.likeness.encoding),
+        }
+        if self.classifier_:  # it has the same kernel, whose vectors are then stored once
+            stored["verbs"] = self.classifier_._to_archive()
+        else:
+            stored["kernel"] = self._store_kernels()
+        return Archive(header, {"components": second.likeness.components}).with_parts(stored)
 
     @classmethod
-    def from_archive(cls, archive: Archive, n_jobs: int) -> Self:
-        model = cls(**archive.header["settings"])
-        model.stages_, thematic, model.classifier_ = labeller_file.restore(archive, n_jobs)
-        model.kernel = model.stages_.classifier.likeness.kernel
-        model.senses_ = Senses(
-            model.classifier_.label_key_ if model.classifier_ else None, thematic
+    def _from_archive(cls, archive: Archive, n_jobs: int) -> Self:
+        model = cls(**parts.restore_settings(archive, cls, _STORED_APART))
+        model.classifier_ = key = None
+        if "verbs" in archive.header:
+            model.classifier_ = verbs = VerbClassifier._from_archive(archive.part("verbs"), n_jobs)
+            model.kernel, model.vectors, model.kernel_ = verbs.kernel, verbs.vectors, verbs.kernel_
+            key = verbs.label_key_
+        else:
+            model._restore_kernels(archive, n_jobs)
+        thematic = archive.optional_record("thematic", Thematic)
+        model.lexicon, model.mapping = archive.optional_record("lexicon", RoleLexicon), thematic
+        model.senses_, model.stages_ = (
+            Senses(key, thematic),
+            _restore_stages(archive, model.kernel_),
         )
+        model._fitted_params = model.get_params(deep=False)
         return model
 
 
@@ -282,7 +460,66 @@ def _warn(message: str) -> None:
     warnings.warn(message, VerbkernWarning, stacklevel=3)
 
 
+def _checked(instances: Sequence[Instance], y: Iterable[Any]) -> list[Sequence[Argument]]:
+    if len(arguments := list(y)) != len(instances):
+        raise VerbkernError(f"got {len(instances)} predicates, but {len(arguments)} lists")
+    for instance, found in zip(instances, arguments, strict=True):
+        if not isinstance(found, list | tuple) or not all(isinstance(a, Argument) for a in found):
+            raise VerbkernError(
+                "y needs a list of Arguments for each predicate; see read_arguments"
+            )
+        _check_spans(instance, [piece for each in found for piece in each.pieces])
+    return arguments
+
+
 def _check_spans(instance: Instance, spans: Iterable[range]) -> None:
     for span in spans:
         if not 0 <= span.start < span.stop <= len(instance.sentence.forms):
             raise VerbkernError(f"{instance.sentence.origin}: {span} lies outside the sentence")
+
+
+def _translated(
+    thematic: Thematic | None, instances: Sequence[Instance], arguments: list[Sequence[Argument]]
+) -> list[Sequence[Argument]]:
+    if thematic is None:
+        return arguments
+    return list(map(thematic.translate, labels_of(instances, FRAME), arguments))
+
+
+def _store_stage(vocabulary: Vocabulary, network: Network) -> Archive:
+    arrays = {name: getattr(network, name).astype(np.float16) for name in _WEIGHTS}
+    return Archive({"values": vocabulary.values}, arrays)
+
+
+def _restore_stages(archive: Archive, kernel: TreeKernel) -> Stages:
+    likeness = Likeness(
+        kernel,
+        parts.restore_trees(archive.part("landmarks")),
+        archive.array("components", np.float32, ndim=2),
+        parts.restore_encoding(archive.part("encoding")),
+        archive.record("scales", Scales),
+    )
+    require(likeness.components.shape == (len(likeness.landmarks),) * 2, "it lacks some landmarks")
+    require(NONE in (roles := archive.value("roles", dict[str, list[str]])), "it lacks some roles")
+    menus = Menus(roles)
+    first = _restore_stage(archive.part("identification"), features.SHAPE_KINDS, 0, YES_OR_NO)
+    vocabulary, network = _restore_stage(
+        archive.part("classification"), features.ROLE_KINDS, likeness.width, menus
+    )
+    return Stages(
+        Identifier(archive.value("heads", bool), archive.value("paths", frozenset[str]), *first),
+        RoleClassifier(menus, vocabulary, likeness, network),
+        archive.value("relations", frozenset[str]),
+        archive.record("thresholds", Thresholds),
+    )
+
+
+def _restore_stage(
+    archive: Archive, kinds: int, dense: int, menus: Menus
+) -> tuple[Vocabulary, Network]:
+    vocabulary = Vocabulary(archive.value("values", list[list[str]]))
+    weights = [archive.array(name, np.float16, ndim=2).astype(np.float32) for name in _WEIGHTS]
+    shapes = [(rows, weights[0].shape[1]) for rows in (len(vocabulary), dense, len(menus.names))]
+    require(len(vocabulary.values) == kinds, "it lacks some features")
+    require([each.shape for each in weights] == shapes, "its weights have the wrong shape")
+    return vocabulary, Network(*weights)

@@ -7,6 +7,8 @@ scikit-learn's networks update every weight at every step, and cannot restrict a
 
 from __future__ import annotations
 
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -14,13 +16,49 @@ import numpy as np
 from scipy import sparse
 
 from verbkern import progress
-from verbkern.roles.menus import NO_ROLE, Menus
+from verbkern.syntax.labels import NONE
+
+NO_ROLE = 0  # the option that every menu has
+_NUMBERED = re.compile(r"A(RG)?[0-5]")
 
 # Chosen on held-out parts of FrameNet 1.7's and Universal PropBank's training data.
 _BATCH = 256
 _FEATURE_RATE, _DENSE_RATE, _OPTION_RATE = 0.05, 0.02, 0.03
 _FEATURE_DROPOUT, _HIDDEN_DROPOUT = 0.1, 0.2
 _LEAST_STEPS, _LEAST_ROUNDS, _MOST_ROUNDS = 400, 4, 60
+
+
+class Menus:
+    """`roles` lists each sense's roles. A predicate with no sense has those under `none`."""
+
+    def __init__(self, roles: Mapping[str, Iterable[str]]) -> None:
+        self.roles = {sense: sorted(names) for sense, names in sorted(roles.items())}
+        # PropBank's labels mean something for any predicate, whatever its sense.
+        self._is_propbank = any(map(_NUMBERED.fullmatch, self.roles[NONE]))
+        shared = self.roles[NONE] if self._is_propbank else []
+        pairs = [(NONE, ""), *((sense, name) for sense, own in self.roles.items() for name in own)]
+        self._options = {pair: number for number, pair in enumerate(pairs)}
+        self.names = [name for _, name in pairs]  # of each option's role
+        self.rows = {sense: row for row, sense in enumerate(self.roles)}
+        self.options = [
+            np.unique([NO_ROLE, *(self.option(sense, name) for name in (*shared, *own))])
+            for sense, own in self.roles.items()
+        ]
+
+    def serving(self, sense: str) -> str:
+        """Return the sense whose menu is used for this one."""
+        return NONE if self._is_propbank and sense not in self.rows else sense
+
+    def offers(self, sense: str) -> bool:
+        return sense in self.rows and len(self.options[self.rows[sense]]) > 1
+
+    def option(self, sense: str, role: str) -> int:
+        return self._options.get((sense, role)) or self._options[NONE, role]
+
+    def option_parts(self) -> np.ndarray:
+        """Give each option a part of its own, and one shared by all roles of its name."""
+        shared = np.unique(self.names, return_inverse=True)[1]
+        return np.column_stack([shared, shared.max() + 1 + np.arange(len(shared))])
 
 
 class Cases(NamedTuple):
@@ -108,6 +146,7 @@ def train_network(
     feature_count: int,
     width: int,
     rng: np.random.Generator,
+    sample_weight: np.ndarray | None = None,
 ) -> Network:
     """Maximise the likelihood of each case's answer among its menu's options."""
 
@@ -137,6 +176,8 @@ def train_network(
         options = summing @ parts.weights[part_rows]
         error = _softmax(hidden @ options.T, allowed)
         error[np.arange(len(error)), offered.searchsorted(answers[order[step]])] -= 1
+        if sample_weight is not None:
+            error *= sample_weight[order[step], None]
 
         backward = (error @ options) * gate
         parts.step(part_rows, summing.T @ (error.T @ hidden), pace)

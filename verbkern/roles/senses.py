@@ -2,23 +2,75 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from verbkern.errors import VerbkernError
-from verbkern.formats.arguments import Argument
-from verbkern.formats.instances import keys_there, labels_of
-from verbkern.formats.keys import FRAME, VERB_CLASS
-from verbkern.resources.framenet import FrameNet
-from verbkern.resources.lexicon import roles_of
-from verbkern.resources.verbnet import VerbNet
-from verbkern.roles.menus import Menus
-from verbkern.roles.thematic import Thematic
+from verbkern.formats.files import PathLike
+from verbkern.formats.targets import (
+    FRAME,
+    VERB_CLASS,
+    Argument,
+    keys_there,
+    labels_of,
+    lexical_unit,
+)
+from verbkern.lexicons.framenet import FrameNet
+from verbkern.lexicons.lexicon import lexicon_of, published, roles_of
+from verbkern.lexicons.verbnet import VerbNet
+from verbkern.mapping.lookup import LinkTable
+from verbkern.roles.network import Menus
+from verbkern.syntax.classes import Spellings, one_spelling
 from verbkern.syntax.labels import NONE
 from verbkern.syntax.sentence import Instance
 
 AUTO = "auto"
+
+
+class Thematic(NamedTuple):
+    """The tables of `verbkern map`: the 2006 paper's reading of FrameNet (section 4.2)."""
+
+    classes: dict[str, str]  # by frame
+    verb_classes: dict[str, dict[str, str]]  # by frame and verb, where the table lists the verbs
+    roles: dict[str, dict[str, str]]  # by frame and element
+
+    @classmethod
+    def read(cls, path: PathLike, instances: Iterable[Instance]) -> Thematic:
+        """Read the tables. They must be of these instances' release of FrameNet."""
+        if not (frames := Counter(filter(None, labels_of(instances, FRAME)))):
+            raise VerbkernError(f"a mapping applies to FrameNet, but no predicate has {FRAME}=")
+        table = LinkTable(path)
+        table.other_key(frames)
+        roles = table.thematic_roles()
+        return cls({frame: table.verb_class(frame) for frame in roles}, table.verb_links, roles)
+
+    def class_of(self, frame: str | None, instance: Instance) -> str | None:
+        """Return the class of a predicate in a frame, which is one that lists its verb."""
+        if frame not in self.verb_classes:
+            return self.classes.get(frame or "")
+        return self.verb_classes[frame].get(lexical_unit(instance).removesuffix(".v"), NONE)
+
+    def translate(self, frame: str | None, arguments: Iterable[Argument]) -> list[Argument]:
+        """An element with no thematic role is left out. With no frame, they are roles already."""
+        if frame is None:
+            return list(arguments)
+        roles = self.roles.get(frame, {})
+        return [Argument(roles[name], pieces) for name, pieces in arguments if name in roles]
+
+
+class RoleLexicon(NamedTuple):
+    """What a role labeller uses of FrameNet or VerbNet."""
+
+    verbs: dict[str, list[str]]  # each verb's frames or classes
+    roles: dict[str, list[str]]  # each frame's or class's roles
+
+    @classmethod
+    def of(cls, source: RoleLexicon | FrameNet | VerbNet | PathLike) -> RoleLexicon:
+        if isinstance(source, RoleLexicon):
+            return source
+        resource = source if isinstance(source, FrameNet | VerbNet) else published(source)
+        return cls(lexicon_of(resource), roles_of(resource))
 
 
 class Senses(NamedTuple):
@@ -48,9 +100,9 @@ class Senses(NamedTuple):
         """Return what MISC says or implies, and None where it is silent."""
         if self.key is None:
             return [NONE] * len(instances)
-        senses = labels_of(instances, self.key).tolist()
+        senses = one_spelling(labels_of(instances, self.key))
         if self.thematic and self.key == VERB_CLASS:
-            mapped = map(self.thematic.classes.get, labels_of(instances, FRAME))
+            mapped = map(self.thematic.class_of, labels_of(instances, FRAME), instances)
             return [own or other for own, other in zip(senses, mapped, strict=True)]
         return senses
 
@@ -63,26 +115,27 @@ class Senses(NamedTuple):
         self,
         senses: Iterable[str],
         arguments: Iterable[Sequence[Argument]],
-        lexicon: FrameNet | VerbNet | None,
+        lexicon: RoleLexicon | None,
     ) -> Menus:
         """Allow each sense its roles in training, and those listed for it that training has."""
         roles: dict[str, set[str]] = defaultdict(set)
         for sense, found in zip(senses, arguments, strict=True):
             roles[sense].update(each.role for each in found)
         learned = set().union(*roles.values())
+        spellings = Spellings(list(roles))
         for sense, names in self._listed(lexicon):
-            roles[sense] |= learned.intersection(names)
+            roles[spellings.known(sense)] |= learned.intersection(names)
         roles[NONE] = roles[NONE] if self.has_frame_elements else learned
         return Menus(roles)
 
-    def _listed(self, lexicon: FrameNet | VerbNet | None) -> Iterator[tuple[str, Iterable[str]]]:
+    def _listed(self, lexicon: RoleLexicon | None) -> Iterator[tuple[str, Iterable[str]]]:
         if self.thematic and self.key == FRAME:
             yield from ((frame, own.values()) for frame, own in self.thematic.roles.items())
             return
         if self.thematic and self.key == VERB_CLASS:
-            classes = self.thematic.classes
-            yield from (
-                (classes[frame], own.values()) for frame, own in self.thematic.roles.items()
-            )
+            classes, verb_classes, roles = self.thematic
+            for frame, own in roles.items():
+                for name in {classes.get(frame, NONE), *verb_classes.get(frame, {}).values()}:
+                    yield name, own.values()
         if lexicon:
-            yield from roles_of(lexicon).items()
+            yield from lexicon.roles.items()

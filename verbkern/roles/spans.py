@@ -5,11 +5,23 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from verbkern.formats.arguments import Argument
+from verbkern.formats.targets import Argument
 from verbkern.roles.clause import Clause
+from verbkern.storage.archive import Share
 
-# F1 is best served by answers of under even odds. A role that is already taken needs more.
-_LEAST_CONFIDENCE, _LEAST_TO_REPEAT = 0.3, 0.5
+# What the head of a noun phrase also governs when it heads a clause or follows a preposition.
+_OUTSIDE_NOUN_PHRASE = frozenset(
+    {"case", "mark", "cc", "cop", "aux", "nsubj", "csubj", "expl", "advcl", "obl", "parataxis"}
+    | {"discourse", "vocative", "advmod"}
+)
+
+
+class Thresholds(NamedTuple):
+    """The least probabilities at which a phrase is kept. F1 is best served by under even odds."""
+
+    candidate: Share = 0.1  # for identification; classification rejects more
+    role: Share = 0.3
+    repeated_role: Share = 0.5  # for a role that another span already has
 
 
 class Labelled(NamedTuple):
@@ -34,12 +46,12 @@ def role_spans(arguments: Iterable[Iterable[Argument]]) -> set[tuple[int, range,
     }
 
 
-def without_overlaps(options: Iterable[Labelled]) -> list[Labelled]:
+def without_overlaps(options: Iterable[Labelled], least: Thresholds) -> list[Labelled]:
     """Take the surest spans first."""
     taken: list[Labelled] = []
     for option in sorted(options, key=lambda each: -each.confidence):
         is_repeat = any(each.role == option.role for each in taken)
-        if option.confidence >= (_LEAST_TO_REPEAT if is_repeat else _LEAST_CONFIDENCE) and all(
+        if option.confidence >= (least.repeated_role if is_repeat else least.role) and all(
             each.stop <= option.start or option.stop <= each.start for each in taken
         ):
             taken.append(option)
@@ -48,14 +60,37 @@ def without_overlaps(options: Iterable[Labelled]) -> list[Labelled]:
 
 def widened(clause: Clause, heads: Sequence[Labelled]) -> list[Labelled]:
     """Widen heads, which are in order, to phrases that do not overlap."""
+    phrases = {each: _phrase(clause, each.start) for each in heads}
+
+    def is_inside(head: Labelled, other: Labelled) -> bool:
+        return other != head and phrases[other][0] <= head.start < phrases[other][1]
+
+    # In "last year" both words may be marked, but the phrase is one argument.
+    heads = [h for h in heads if not any(is_inside(h, o) and o.role == h.role for o in heads)]
     found: list[Labelled] = []
     for each, following in zip(heads, [*heads[1:], None], strict=False):
-        start, stop = clause.phrase(each.start)
+        start, stop = phrases[each]
         if found:
             start = max(start, found[-1].stop)
         if following:  # "the men" ends before "who", if that is an argument too
-            next_start = clause.phrase(following.start)[0]
+            next_start = phrases[following][0]
             stop = min(stop, next_start if next_start >= each.stop else following.start)
         start, stop = clause.parse.trimmed(start, stop)
         found.append(each._replace(start=min(start, each.start), stop=max(stop, each.stop)))
     return found
+
+
+def _phrase(clause: Clause, head: int) -> tuple[int, int]:
+    """Return the bounds of a head's phrase, without what belongs to the clause above it."""
+    parse, (start, stop) = clause.parse, clause.phrase(head)
+    relations = parse.sentence.relations
+    modifies_head = head in clause.line[1:] and parse.sentence.universal_tag(head) != "VERB"
+    for token in parse.dependents[head]:
+        relation = relations[token].partition(":")[0]
+        # A conjunction before the phrase joins it to something else.
+        is_outside = relation in _OUTSIDE_NOUN_PHRASE if modifies_head else relation == "cc"
+        if is_outside and token < head:
+            start = max(start, min(parse.stop[token], head))
+        elif is_outside and modifies_head:
+            stop = min(stop, max(parse.first[token], head + 1))
+    return start, stop

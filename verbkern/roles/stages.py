@@ -1,35 +1,163 @@
-"""The two stages together: training them, and labelling with them."""
+"""The two stages of role labelling: argument identification, and role classification."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 
 from verbkern import progress
-from verbkern.blas import one_blas_thread
 from verbkern.errors import VerbkernError
-from verbkern.formats.arguments import Argument
-from verbkern.garbage import collected_later
-from verbkern.kernels.tree_kernel import TreeKernel
-from verbkern.learning.encoding import Encoding
-from verbkern.learning.nystrom import pick_landmarks
-from verbkern.roles.classification import RoleClassifier
-from verbkern.roles.clause import Clause, Gold
-from verbkern.roles.identification import LEAST_CHANCE, LEAST_CHANCE_IN_TRAINING, Identifier
-from verbkern.roles.likeness import Likeness
-from verbkern.roles.menus import Menus
-from verbkern.roles.spans import Labelled, without_overlaps
+from verbkern.formats.targets import Argument
+from verbkern.kernels.tree import TreeKernel
+from verbkern.roles.clause import Clause, Gold, Phrase, candidates
+from verbkern.roles.features import Likeness, Vocabulary, role_features, shape_features
+from verbkern.roles.network import NO_ROLE, Cases, Menus, Network, train_network
+from verbkern.roles.spans import Labelled, Thresholds, without_overlaps
+from verbkern.runtime import collected_later, one_blas_thread
+from verbkern.svm.nystrom import pick_landmarks
+from verbkern.syntax.labels import NONE
+from verbkern.syntax.universal import UNIVERSAL_RELATIONS
+from verbkern.vectors.contexts import Encoding
+
+YES_OR_NO = Menus({NONE: ["argument"]})
+_IDENTIFIER_WIDTH = 32
+_MOST_PREDICATES = 20_000  # more gain nothing, since this stage sees few words
+_LEAST_YIELD = 0.03  # the share of a path's ends that are arguments
+# This is under `Thresholds.candidate`, so that stage 2 learns from more rejects than it then sees.
+LEAST_CHANCE_IN_TRAINING = 0.05
+
+_CLASSIFIER_WIDTH = 128
+_PHRASES_AT_ONCE = 10_000
+_CASES_AT_ONCE = 128  # few enough that their senses offer few roles between them
 
 PREDICATES_AT_ONCE = 1_000
+
+
+@dataclass(frozen=True)
+class Identifier:
+    heads: bool  # an argument is its head word, and not a span
+    paths: frozenset[str]  # from a predicate to a phrase that is worth a look
+    vocabulary: Vocabulary
+    network: Network
+
+    @classmethod
+    def fitted(
+        cls,
+        gold: Mapping[Clause, Gold],
+        weights: Mapping[Clause, float],
+        heads: bool,
+        rng: np.random.Generator,
+    ) -> Identifier:
+        sample = list(gold)[:: len(gold) // _MOST_PREDICATES + 1]
+        paths = _fruitful_paths({clause: gold[clause] for clause in sample}, heads)
+        if not (phrases := _candidates(sample, heads, paths)):
+            raise VerbkernError("no argument is a phrase near its predicate; roles need parses")
+        vocabulary, features = Vocabulary.learn(shape_features(*each) for each in phrases)
+        answers = np.array([span[:2] in gold[clause] for clause, span in phrases], int)
+        shape, own = (len(vocabulary), _IDENTIFIER_WIDTH), _phrase_weights(phrases, weights)
+        network = train_network(_cases(features), answers, YES_OR_NO, *shape, rng, own)
+        return cls(heads, paths, vocabulary, network)
+
+    def identify(self, clauses: Sequence[Clause], least_chance: float) -> list[Phrase]:
+        phrases = _candidates(clauses, self.heads, self.paths)
+        cases = _cases(self.vocabulary.number([shape_features(*each) for each in phrases]))
+        _, chances = self.network.best_roles(cases, YES_OR_NO, len(phrases))
+        return [phrases[number] for number in np.flatnonzero(chances >= least_chance).tolist()]
+
+
+def _phrase_weights(phrases: Sequence[Phrase], weights: Mapping[Clause, float]) -> np.ndarray:
+    return np.array([weights[clause] for clause, _ in phrases], np.float32)
+
+
+def _fruitful_paths(gold: Mapping[Clause, Gold], heads: bool) -> frozenset[str]:
+    tried, found = Counter[str](), Counter[str]()
+    for clause, roles in gold.items():
+        spans = candidates(clause, heads)
+        tried.update(map(clause.path, {span.head for span in spans}))
+        found.update(clause.path(span.head) for span in spans if span[:2] in roles)
+    return frozenset(path for path, count in found.items() if count >= _LEAST_YIELD * tried[path])
+
+
+def _candidates(clauses: Sequence[Clause], heads: bool, paths: frozenset[str]) -> list[Phrase]:
+    return [(clause, span) for clause in clauses for span in candidates(clause, heads, paths)]
+
+
+def _cases(features: np.ndarray) -> Cases:
+    count = len(features)
+    menu = np.full(count, YES_OR_NO.rows[NONE])
+    return Cases(features, np.empty((count, 0), np.float32), menu, np.zeros(count, bool))
+
+
+@dataclass(frozen=True)
+class RoleClassifier:
+    menus: Menus
+    vocabulary: Vocabulary
+    likeness: Likeness
+    network: Network
+
+    @classmethod
+    def fitted(
+        cls,
+        gold: Mapping[Clause, Gold],
+        weights: Mapping[Clause, float],
+        identified: Sequence[Phrase],
+        menus: Menus,
+        likeness: Likeness,
+        rng: np.random.Generator,
+    ) -> RoleClassifier:
+        """Train on what stage 1 keeps. The arguments that it misses teach roles, but not bounds."""
+        kept = {(clause, span[:2]) for clause, span in identified}
+        phrases = list(identified) + [
+            (clause, clause.parse.span(range(*bounds)))
+            for clause, roles in gold.items()
+            for bounds in roles
+            if (clause, bounds) not in kept
+        ]
+        vocabulary, features = Vocabulary.learn(role_features(*each) for each in phrases)
+        dense = np.empty((len(phrases), likeness.width), np.float16)
+        for part in progress.slices(len(phrases), _PHRASES_AT_ONCE, "Comparing phrases"):
+            dense[part] = likeness.of(phrases[part])
+        answers = [
+            menus.option(clause.sense, role) if (role := gold[clause].get(span[:2])) else NO_ROLE
+            for clause, span in phrases
+        ]
+        was_missed = np.arange(len(phrases)) >= len(identified)
+        cases = Cases(features, dense, _menu_rows(menus, phrases), was_missed)
+        shape, own = (len(vocabulary), _CLASSIFIER_WIDTH), _phrase_weights(phrases, weights)
+        network = train_network(cases, np.array(answers), menus, *shape, rng, own)
+        return cls(menus, vocabulary, likeness, network)
+
+    def classify(self, phrases: Sequence[Phrase], are_arguments: bool) -> list[Labelled]:
+        """Return each phrase's likeliest role."""
+        if not phrases:
+            return []
+        cases = Cases(
+            self.vocabulary.number([role_features(*each) for each in phrases]),
+            self.likeness.of(phrases),
+            _menu_rows(self.menus, phrases),
+            np.full(len(phrases), are_arguments),
+        )
+        options, chances = self.network.best_roles(cases, self.menus, _CASES_AT_ONCE)
+        return [
+            Labelled(self.menus.names[option], span.start, span.stop, chance)
+            for (_, span), option, chance in zip(phrases, options, chances.tolist(), strict=True)
+        ]
+
+
+def _menu_rows(menus: Menus, phrases: Sequence[Phrase]) -> np.ndarray:
+    return np.array([menus.rows[clause.sense] for clause, _ in phrases])
 
 
 @dataclass(frozen=True)
 class Stages:
     identifier: Identifier
     classifier: RoleClassifier
-    relations: Sequence[str]  # those of the training parses
+    relations: frozenset[str]  # those of the training parses
+    thresholds: Thresholds
 
     @classmethod
     @collected_later()
@@ -38,6 +166,7 @@ class Stages:
         cls,
         predicates: Sequence[Clause],
         arguments: Sequence[Sequence[Argument]],
+        sample_weight: np.ndarray,
         menus: Menus,
         kernel: TreeKernel,
         landmarks: int,
@@ -47,7 +176,8 @@ class Stages:
         heads = are_heads(arguments)
         gold = {c: _gold(c, found, heads) for c, found in zip(predicates, arguments, strict=True)}
         rng = np.random.default_rng(seed)
-        identifier = Identifier.fitted(gold, heads, rng)
+        weights = dict(zip(predicates, sample_weight / sample_weight.mean(), strict=True))
+        identifier = Identifier.fitted(gold, weights, heads, rng)
         parts = progress.slices(len(predicates), PREDICATES_AT_ONCE, "Finding arguments")
         phrases = [
             phrase
@@ -56,8 +186,8 @@ class Stages:
         ]
         chosen = pick_landmarks(len(phrases), landmarks, seed).tolist() if landmarks else []
         likeness = Likeness.fitted([phrases[number] for number in chosen], kernel, encoding)
-        classifier = RoleClassifier.fitted(gold, phrases, menus, likeness, rng)
-        return cls(identifier, classifier, sorted(_relations(predicates)))
+        classifier = RoleClassifier.fitted(gold, weights, phrases, menus, likeness, rng)
+        return cls(identifier, classifier, frozenset(_relations(predicates)), Thresholds())
 
     @collected_later()
     @one_blas_thread()
@@ -69,7 +199,8 @@ class Stages:
         menus = self.classifier.menus
         usable = {c for c in predicates if menus.offers(c.sense)}
         if spans is None:
-            phrases = self.identifier.identify([c for c in predicates if c in usable], LEAST_CHANCE)
+            asked = [clause for clause in predicates if clause in usable]
+            phrases = self.identifier.identify(asked, self.thresholds.candidate)
         else:
             given = zip(predicates, spans, strict=True)
             phrases = [(c, c.parse.span(each)) for c, own in given if c in usable for each in own]
@@ -77,13 +208,23 @@ class Stages:
         labelled = self.classifier.classify(phrases, are_arguments=spans is not None)
         for (clause, _), option in zip(phrases, labelled, strict=True):
             options[clause].append(option)
-        return list(map(without_overlaps, options.values()) if spans is None else options.values())
+        if spans is not None:
+            return list(options.values())
+        return [without_overlaps(each, self.thresholds) for each in options.values()]
 
     def _check_scheme(self, predicates: Sequence[Clause]) -> None:
-        if len(theirs := _relations(predicates)) > 3 and theirs.isdisjoint(self.relations):
+        """Refuse parses in which most words have relations of a scheme that the model never saw."""
+        bases = {name.partition(":")[0] for name in self.relations}
+        if len(bases & UNIVERSAL_RELATIONS) > len(bases) / 2:
+            bases |= UNIVERSAL_RELATIONS
+        counts = _relations(predicates)
+        del counts["punct"], counts["dep"]  # nearly every scheme has these two
+        foreign = Counter({n: c for n, c in counts.items() if n.partition(":")[0] not in bases})
+        if foreign.total() > counts.total() / 2:
+            ours, theirs = (", ".join(sorted(each)[:3]) for each in (self.relations, foreign))
             raise VerbkernError(
-                f"the model knows relations such as {', '.join(self.relations[:3])}, but these "
-                f"parses have {', '.join(sorted(theirs)[:3])}; fit on the same kind of parse"
+                f"the model knows relations such as {ours}, but these parses have {theirs}; "
+                "fit on the same kind of parse"
             )
 
     def with_encoder(self, name: str) -> Stages:
@@ -107,5 +248,8 @@ def _gold(clause: Clause, arguments: Iterable[Argument], heads: bool) -> Gold:
     return gold
 
 
-def _relations(predicates: Iterable[Clause]) -> set[str]:
-    return set().union(*(clause.parse.sentence.relations for clause in predicates)) - {"root"}
+def _relations(predicates: Iterable[Clause]) -> Counter[str]:
+    parses = {clause.parse for clause in predicates}
+    counts = Counter(chain.from_iterable(parse.sentence.relations for parse in parses))
+    del counts["root"]
+    return counts

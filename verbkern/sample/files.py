@@ -7,10 +7,9 @@ from pathlib import Path
 
 from verbkern import sample
 from verbkern.errors import file_error
+from verbkern.formats.examples import Example, write_kelp
 from verbkern.formats.files import PathLike, write_text
-from verbkern.formats.instances import read_instances
-from verbkern.formats.kelp import write_kelp
-from verbkern.formats.views import Example
+from verbkern.formats.targets import read_instances
 from verbkern.syntax.representation import build_trees
 
 _STORY = """The judge ordered the company to repay its customers. Its manager admitted the mistake.

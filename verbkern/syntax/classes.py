@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from numbers import Real
 from typing import Any
 
 _NAME = re.compile(r"^\D*?-(?=\d)")
@@ -26,6 +28,14 @@ def class_number(class_id: str) -> str:
 def top_class(class_id: str) -> str:
     """Return `22.1` for `mix-22.1-2-1`, or for `22.1-2`."""
     return class_number(class_id).partition("-")[0]
+
+
+def is_missing(label: object) -> bool:
+    """Tell a gap in a column of labels: None, an empty string, NaN or pandas' NA."""
+    if isinstance(label, str):
+        return not label.strip()
+    is_nan = isinstance(label, Real) and math.isnan(label)
+    return label is None or is_nan or type(label).__name__ in ("NAType", "NaTType")
 
 
 def label_number(label: str) -> float | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import unicodedata
 from collections.abc import Collection, Sequence
 
-from verbkern.markup import Markup, tag
+from verbkern.display.html import Markup, tag
 from verbkern.syntax import labels
 
 # In pixels. The font is monospaced, so a label's width follows from its characters.

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from operator import itemgetter
 
+from verbkern.display.html import styled
 from verbkern.errors import VerbkernError
-from verbkern.markup import styled
 from verbkern.syntax.drawing import draw
 
 # Comparing two trees takes memory in the product of their sizes, and of their widths.

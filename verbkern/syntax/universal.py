@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Set
 from dataclasses import replace
 
 from verbkern.syntax.sentence import NO_HEAD, Sentence
@@ -14,6 +15,16 @@ _RENAMED = {
     **{"intj": "discourse", "quantmod": "advmod", "prep": "advmod", "pobj": "nmod", "pcomp": "acl"},
     **{"agent": "obl", "obl:agent": "obl"},  # only some treebanks tell the agent apart
 }
+# UD 2.15 merged the subtypes of nominals with no preposition. The present name comes first.
+_SYNONYMS = [
+    [f"{base}:{each}" for each in ("unmarked", "tmod", "npmod")] for base in ("obl", "nmod")
+]
+_SYNONYMS_OF = {name: names for names in _SYNONYMS for name in names}
+UNIVERSAL_RELATIONS = frozenset(
+    """acl advcl advmod amod appos aux case cc ccomp clf compound conj cop csubj dep det discourse
+    dislocated expl fixed flat goeswith iobj list mark nmod nsubj nummod obj obl orphan parataxis
+    punct reparandum root vocative xcomp""".split()  # noqa: SIM905
+)
 _PREPOSITIONS = ("prep", "dative")
 _NOMINAL_TAGS = frozenset({"NOUN", "PROPN", "PRON", "NUM", "SYM", "DET"})
 
@@ -31,6 +42,30 @@ def as_universal(sentence: Sentence) -> Sentence:
     arcs.attach_markers()
     relations = [_RENAMED.get(name, name) for name in arcs.relations]
     return replace(sentence, heads=arcs.heads, relations=relations)
+
+
+def with_known_names(sentence: Sentence, known: Set[str] | None) -> Sentence:
+    """Rename the relations that a model knows by a synonym, such as `obl:tmod` for `obl:unmarked`.
+
+    With None for `known`, as in training, each takes its present name.
+    """
+    renamed = {
+        name: next((other for other in _SYNONYMS_OF[name] if known is None or other in known), name)
+        for name in _SYNONYMS_OF.keys() & set(sentence.relations) - (known or set())
+    }
+    if not renamed:
+        return sentence
+    return replace(sentence, relations=[renamed.get(name, name) for name in sentence.relations])
+
+
+def in_scheme_of(sentence: Sentence, known: Set[str]) -> Sentence:
+    """Give a parse the scheme of a model whose training parses had the relations `known`."""
+    if known >= set(sentence.relations):
+        return sentence
+    # spaCy names the top relation ROOT, and UD names it root.
+    if "ROOT" in sentence.relations and "root" in known and known.isdisjoint(("ROOT", "dobj")):
+        sentence = as_universal(sentence)
+    return with_known_names(sentence, known)
 
 
 class _Arcs:

@@ -1,0 +1,1 @@
+"""Scores, tuning, learning curves and significance tests."""

@@ -1,1 +1,0 @@
-"""The 2012 paper's experiments."""

@@ -1,0 +1,142 @@
+"""The definition of each kind of tree kernel. To add a kind, add it to `KINDS`."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from functools import partial
+from typing import Any, Literal, NamedTuple
+
+from verbkern.errors import check_choice
+from verbkern.kernels.engine.recurrence import Rule
+from verbkern.syntax import labels
+from verbkern.syntax.tree import Tree
+
+# The paper's sequence kernel counts subsequences of up to 5 words, among 10 on each side.
+_SEQUENCE_LENGTH, _SEQUENCE_WINDOW = 5, 10
+# Rounding can put the cosine of a word with itself just under 1.
+_HIGHEST_THRESHOLD = 1 - 1e-5
+
+
+class KernelKind(NamedTuple):
+    """What sets one kind of `TreeKernel` apart from the others."""
+
+    # The parameters of `TreeKernel` that it uses. The commands refuse the others.
+    parameters: tuple[str, ...]
+    # Gives the engine's constants. It takes those parameters by name, but for `vectors`.
+    rule: Callable[..., Rule]
+    # What a fragment is made of, for `explain`: any nodes, whole productions, or a whole subtree.
+    fragments: Literal["nodes", "productions", "subtree"]
+    # If set, the kernel compares only these nodes of a tree, in a row under a dummy root.
+    words: Callable[[Tree], list[int]] | None = None
+
+    @property
+    def is_smoothed(self) -> bool:
+        """Whether similar words match, by the cosine of their vectors."""
+        return "vectors" in self.parameters
+
+    @property
+    def is_flat(self) -> bool:
+        """Whether it compares a sentence's words, and ignores its parse."""
+        return self.words is not None
+
+
+def _product_rule(scale: float, **constants: Any) -> Rule:
+    """Return a rule in which Δ of two equal productions is `scale` times a product."""
+    unused: dict[str, Any] = {
+        "gap_decay": 0.0,
+        "max_length": 0,
+        "leaf_with_inner": 0.0,
+        "threshold": -math.inf,
+    }
+    return Rule(multiplies=True, scale=float(scale), unit=1.0, **(unused | constants))
+
+
+def subtree_rule(lam: float) -> Rule:
+    """ST: Δ = λ·∏Δ(children), where equal leaves give a factor of 1."""
+    return _product_rule(
+        lam, constant=0.0, leaf_with_leaf=1.0, leaves_count=False, leaves_nest=True
+    )
+
+
+def subset_tree_rule(lam: float, count_leaves: bool) -> Rule:
+    """SST: Δ = λ·∏(1 + Δ(children))."""
+    leaves = {"leaf_with_leaf": float(lam), "leaves_count": bool(count_leaves)}
+    return _product_rule(lam, constant=1.0, leaves_nest=False, **leaves)
+
+
+def bag_of_words_rule() -> Rule:
+    """BOW: only equal leaves count."""
+    return _product_rule(0, constant=0.0, leaf_with_leaf=1.0, leaves_count=True, leaves_nest=False)
+
+
+def partial_tree_rule(
+    lam: float,
+    mu: float,
+    leaf_weight: float,
+    printed_form: bool,
+    threshold: float | None = None,
+    max_length: int = 0,
+) -> Rule:
+    """PTK, SPTK and SK: Equation 2, as the authors' programs compute it or as it is printed.
+
+    The printed form charges λ² more for each matched child. Carrying that factor in every Δ, and
+    dividing it out of the total, leaves the recurrence as it is.
+    """
+    lam, mu = float(lam), float(mu)
+    unit = lam * lam if printed_form else 1.0
+    return Rule(
+        multiplies=False,
+        scale=unit * mu,
+        constant=lam * lam,
+        gap_decay=lam,
+        max_length=max_length,
+        leaf_with_leaf=unit * mu * (lam if printed_form else lam * lam) * float(leaf_weight),
+        leaf_with_inner=unit * mu * lam * lam * math.sqrt(leaf_weight),
+        leaves_count=True,
+        leaves_nest=True,
+        threshold=-math.inf if threshold is None else min(float(threshold), _HIGHEST_THRESHOLD),
+        unit=unit,
+    )
+
+
+def _words(tree: Tree) -> list[int]:
+    """Return a tree's lexical nodes or, if it has none, its leaves."""
+    words = [node for node, label in enumerate(tree.labels) if labels.is_lexical(label)]
+    return words or [node for node, arity in enumerate(tree.arities) if not arity]
+
+
+def _words_near_target(tree: Tree) -> list[int]:
+    for place, node in enumerate(words := _words(tree)):
+        if labels.is_target(tree.labels[node]):
+            return words[max(place - _SEQUENCE_WINDOW, 0) : place + _SEQUENCE_WINDOW + 1]
+    return words
+
+
+def _distinct_words(tree: Tree) -> list[int]:
+    distinct = {labels.typed(tree.labels[node]): node for node in _words(tree)}
+    return [distinct[word] for word in sorted(distinct)]  # so that a model keeps no word order
+
+
+_PARTIAL = "lam", "mu", "leaf_weight", "printed_form"
+_sequence_rule = partial(partial_tree_rule, max_length=_SEQUENCE_LENGTH)
+
+KINDS = {
+    "st": KernelKind(("lam",), subtree_rule, "subtree"),
+    "sst": KernelKind(("lam", "count_leaves"), subset_tree_rule, "productions"),
+    "ptk": KernelKind(_PARTIAL, partial_tree_rule, "nodes"),
+    "sptk": KernelKind((*_PARTIAL, "vectors", "threshold"), partial_tree_rule, "nodes"),
+    "sk": KernelKind(_PARTIAL, _sequence_rule, "nodes", _words_near_target),
+    "bow": KernelKind((), bag_of_words_rule, "productions", _distinct_words),
+}
+
+
+def kind_named(name: str) -> KernelKind:
+    """Return a kind of kernel, or refuse its name."""
+    check_choice("the kernel", name, KINDS)
+    return KINDS[name]
+
+
+def tree_for_kernel(tree: str, kind: str) -> str:
+    """Return the representation to build: a flat kernel reads the words, whatever was asked for."""
+    return "words" if kind_named(kind).is_flat else tree

@@ -1,1 +1,0 @@
-"""The verb classifier, its evaluation and its file."""

@@ -1,0 +1,1 @@
+"""FrameNet, VerbNet, PropBank and SemLink, as they are published."""

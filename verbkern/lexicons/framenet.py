@@ -1,0 +1,213 @@
+"""FrameNet 1.5 and 1.7, as distributed."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+from xml.etree.ElementTree import Element
+
+from verbkern import progress
+from verbkern.errors import file_error
+from verbkern.formats.files import PathLike
+from verbkern.lexicons.locations import Place, files_in, locate, read_xml
+
+_NS = "{http://framenet.icsi.berkeley.edu}"
+_VERSION_BY_FRAME_COUNT = {1019: "1.5", 1221: "1.7"}
+
+
+class LexicalUnit(NamedTuple):
+    name: str  # such as "give up.v"
+    frame: str
+    definition: str = ""
+
+    @property
+    def pos(self) -> str:
+        return self.name.rpartition(".")[2].lower()
+
+    @property
+    def words(self) -> list[str]:
+        """The unit's words, without notes such as the one in "take (time).v"."""
+        phrase = self.name.rpartition(".")[0].lower()
+        return re.sub(r"[(\[].*?[)\]]", "", phrase).replace("_", " ").split() or [phrase]
+
+    @property
+    def key(self) -> str:
+        """The unit as MISC has it, such as `give_up.v`."""
+        return f"{'_'.join(self.words)}.{self.pos}".replace("|", "/")
+
+    @property
+    def lemma(self) -> str:
+        return self.words[0]
+
+
+@dataclass(frozen=True)
+class Frame:
+    name: str
+    elements: dict[str, str]  # each frame element's kind: Core, Peripheral, ...
+    semantic_types: dict[str, str]  # of the elements that have one
+    units: dict[str, LexicalUnit]  # by ID
+
+    @property
+    def verbs(self) -> list[LexicalUnit]:
+        return [unit for unit in self.units.values() if unit.pos == "v"]
+
+
+class Relation(NamedTuple):
+    kind: str  # Inheritance, Using, ...
+    parent: str
+    child: str
+    elements: dict[str, str]  # the child's frame elements to the parent's
+
+
+class Span(NamedTuple):
+    """An expressed frame element, or one piece of it."""
+
+    role: str
+    characters: range
+    function: str  # Ext, Obj, Dep, ...
+    phrase_type: str
+
+
+class Annotation(NamedTuple):
+    unit: LexicalUnit
+    target: list[range]  # of characters; empty if none was marked
+    spans: list[Span]
+    has_elements: bool  # False where only the frame was chosen, and nobody looked for elements
+
+
+class AnnotatedSentence(NamedTuple):
+    id: str
+    text: str
+    document: str | None  # None for a lexical unit's exemplar
+    annotations: list[Annotation]
+
+
+class FrameNet:
+    """A FrameNet release. With no path it is looked for in NLTK's data folder."""
+
+    def __init__(self, path: PathLike | None = None, prefer: str = "1.7") -> None:
+        packages = sorted(("framenet_v15", "framenet_v17"), reverse=prefer != "1.5")
+        self.folder = locate(path, *packages)
+        if not self.is_in(self.folder):
+            raise file_error(str(self.folder), None, "not FrameNet: it has no frame/*.xml")
+
+    @staticmethod
+    def is_in(folder: Place) -> bool:
+        return folder.is_dir() and any(files_in(folder / "frame", ".xml"))
+
+    @cached_property
+    def version(self) -> str:
+        readme = self.folder / "README.txt"
+        if readme.is_file() and (found := re.search(rb"Release (\d\.\d)", readme.read_bytes())):
+            return found[1].decode()
+        return _VERSION_BY_FRAME_COUNT.get(len(self.frames), "of unknown version")
+
+    def __str__(self) -> str:
+        return f"FrameNet {self.version}"
+
+    @cached_property
+    def frames(self) -> dict[str, Frame]:
+        return {frame.name: frame for frame in map(_frame, files_in(self.folder / "frame", ".xml"))}
+
+    @cached_property
+    def relations(self) -> list[Relation]:
+        with read_xml(self.folder / "frRelation.xml") as root:
+            return [
+                Relation(
+                    kind.attrib["name"],
+                    link.attrib["superFrameName"],
+                    link.attrib["subFrameName"],
+                    {each.attrib["subFEName"]: each.attrib["superFEName"] for each in link},
+                )
+                for kind in root
+                for link in kind
+            ]
+
+    def exemplars(self, pos: Collection[str] | None = None) -> Iterator[AnnotatedSentence]:
+        """Yield the lexical units' example sentences, for some parts of speech or for all."""
+        units = {
+            number: unit
+            for frame in self.frames.values()
+            for number, unit in frame.units.items()
+            if pos is None or unit.pos in pos
+        }
+        for number, unit in progress.track(units.items(), "Reading exemplars", len(units)):
+            if (file := self.folder / "lu" / f"lu{number}.xml").is_file():
+                with read_xml(file) as root:
+                    sentences = [
+                        _sentence(each, None, unit) for each in root.iter(f"{_NS}sentence")
+                    ]
+                yield from sentences
+
+    @property
+    def documents(self) -> list[str]:
+        return [file.name[:-4] for file in files_in(self.folder / "fulltext", ".xml")]
+
+    def full_text(self, pos: Collection[str] | None = None) -> Iterator[AnnotatedSentence]:
+        """Yield every sentence of the annotated documents."""
+        for file in files_in(self.folder / "fulltext", ".xml"):
+            with read_xml(file) as root:
+                sentences = [
+                    _sentence(each, file.name[:-4], None) for each in root.iter(f"{_NS}sentence")
+                ]
+            for sentence in sentences:
+                kept = [
+                    each for each in sentence.annotations if pos is None or each.unit.pos in pos
+                ]
+                yield sentence._replace(annotations=kept)
+
+
+def _frame(file: Place) -> Frame:
+    with read_xml(file) as root:
+        name, elements = root.attrib["name"], root.findall(f"{_NS}FE")
+        return Frame(
+            name,
+            {element.attrib["name"]: element.attrib["coreType"] for element in elements},
+            {
+                e.attrib["name"]: t.attrib["name"]
+                for e in elements
+                for t in e.findall(f"{_NS}semType")
+            },
+            {
+                u.attrib["ID"]: LexicalUnit(
+                    u.attrib["name"], name, u.findtext(f"{_NS}definition", "")
+                )
+                for u in root.findall(f"{_NS}lexUnit")
+            },
+        )
+
+
+def _sentence(
+    element: Element, document: str | None, unit: LexicalUnit | None
+) -> AnnotatedSentence:
+    annotations = []
+    for each in element.findall(f"{_NS}annotationSet"):
+        layers: dict[str, list[tuple[range, str]]] = {}
+        for layer in each:
+            if layer.get("name") in ("Target", "FE", "GF", "PT") and layer.get("rank", "1") == "1":
+                # Offsets include their end, and an unexpressed role has none.
+                layers[layer.attrib["name"]] = [
+                    (
+                        range(int(label.attrib["start"]), int(label.attrib["end"]) + 1),
+                        label.attrib["name"],
+                    )
+                    for label in layer
+                    if "start" in label.attrib and "end" in label.attrib
+                ]
+        if not layers or not (unit or "luName" in each.attrib):  # a set of tags or named entities
+            continue
+        functions, types = dict(layers.get("GF", ())), dict(layers.get("PT", ()))
+        spans = [
+            Span(role, where, functions.get(where, ""), types.get(where, ""))
+            for where, role in sorted(layers.get("FE", ()), key=lambda label: label[0].start)
+        ]
+        target = sorted({where for where, _ in layers.get("Target", ())}, key=lambda r: r.start)
+        has_elements = bool(spans) or each.get("status") != "UNANN"
+        annotated = unit or LexicalUnit(each.attrib["luName"], each.attrib["frameName"])
+        annotations.append(Annotation(annotated, target, spans, has_elements))
+    return AnnotatedSentence(
+        element.attrib["ID"], element.findtext(f"{_NS}text", ""), document, annotations
+    )

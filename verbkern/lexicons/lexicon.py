@@ -1,0 +1,184 @@
+"""Which classes each verb can have."""
+
+from __future__ import annotations
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from pathlib import Path
+
+from verbkern.errors import VerbkernError, errors_at, file_error
+from verbkern.formats.files import PathLike, peek_text
+from verbkern.lexicons.framenet import FrameNet
+from verbkern.lexicons.locations import locate
+from verbkern.lexicons.verbnet import VerbNet
+from verbkern.syntax.classes import Spellings, class_number, is_verbnet_class
+from verbkern.syntax.labels import normal_lemma
+
+Lexicon = Mapping[str, Iterable[str]]
+
+_LEMMA_HEADING = re.compile(r"(verb )?(lemma|verb|word|predicate|member|(lexical.)?unit|lu)s?")
+_CLASS_HEADING = re.compile(r"(?<![a-z])(class|frame|label|sense|roleset|verbnet|categor)|^vn$")
+# What a spreadsheet makes of a class's number: a date, or a number with a decimal comma.
+_SPOILT_NUMBER = re.compile(
+    r"\d+,\d+|\d+[./-]\d+[./-]\d{4}|\d{4}-\d\d-\d\d.*|\d+/\d+(/\d+)?|\d+[-. ]+[A-Z][a-z]{2}"
+)
+# A corpus may use a few stray classes. Another release's labels miss far more than this share.
+_MOST_UNKNOWN_LABELS = 0.02
+_ENOUGH_VERBS = 5  # if a lexicon agrees with the labels on none of so many, it is the wrong one
+
+
+class PublishedLexicon(dict[str, list[str]]):
+    """The verbs of a release of VerbNet or FrameNet, which knows all its classes."""
+
+    release: str
+    classes: Collection[str]
+
+    def check_labels(self, labels: Iterable[str]) -> None:
+        """Refuse labels of another release or lexicon: the same number can mean another class."""
+        counts = Counter(labels)
+        known = {*self.classes, *(name for name in counts if class_number(name) in self.classes)}
+        unknown = Counter({name: n for name, n in counts.items() if name not in known})
+        if unknown.total() > _MOST_UNKNOWN_LABELS * counts.total():
+            examples = ", ".join(name for name, _ in unknown.most_common(3))
+            raise VerbkernError(
+                f"the lexicon is {self.release}, but {unknown.total() / counts.total():.0%} of the "
+                f"labels are not its top-level classes ({examples}); "
+                "give the lexicon and version that they use"
+            )
+
+
+def read_lexicon(path: PathLike, units: bool = False) -> dict[str, list[str]]:
+    """Read a VerbNet or FrameNet folder, or a file of `lemma<TAB>class` lines.
+
+    A verb of several words is listed under its first, and VerbNet's under their top-level class.
+    With `units`, a folder gives lexical units of every part of speech, such as `give_up.v`.
+    """
+    if Path(path).is_dir() or Path(path).suffix == ".zip":
+        return lexicon_of(published(path), units)
+    if not (lexicon := _grouped(_by_number(list(_table_pairs(path, units))))):
+        raise file_error(path, None, "the lexicon lists no verb")
+    return lexicon
+
+
+def for_labels(lexicon: Lexicon, labels: Mapping[str, set[str]]) -> dict[str, list[str]]:
+    """Copy a lexicon, with its classes spelt as in `labels`, which are each training verb's."""
+    spellings = Spellings(sorted(set().union(*labels.values())))
+    try:
+        pairs = [
+            (verb, spellings.known(name.strip()))
+            for verb, names in lexicon.items()
+            for name in ([names] if isinstance(names, str) else names)
+        ]
+        found = _grouped(pairs)
+    except (AttributeError, TypeError):
+        raise VerbkernError("a lexicon is a path, or a mapping from lemma to class names") from None
+    shared = found.keys() & labels.keys()
+    if len(shared) >= _ENOUGH_VERBS and all(
+        labels[verb].isdisjoint(found[verb]) for verb in shared
+    ):
+        verb = min(shared)
+        raise VerbkernError(
+            f"the lexicon has none of the labels: it gives {verb!r} {', '.join(found[verb][:3])}, "
+            f"and the data {', '.join(sorted(labels[verb])[:3])}"
+        )
+    return found
+
+
+def published(path: PathLike) -> FrameNet | VerbNet:
+    return FrameNet(path) if FrameNet.is_in(locate(path)) else VerbNet(path)
+
+
+def roles_of(resource: FrameNet | VerbNet) -> dict[str, list[str]]:
+    """Return each frame's elements, or each top-level class's thematic roles."""
+    if isinstance(resource, FrameNet):
+        return {name: list(frame.elements) for name, frame in resource.frames.items()}
+    classes = resource.classes.items()
+    return {number: [r for sub in each.family() for r in sub.roles] for number, each in classes}
+
+
+def lexicon_of(resource: FrameNet | VerbNet, units: bool = False) -> PublishedLexicon:
+    if isinstance(resource, FrameNet) and units:
+        verbs = {
+            name: [unit.key for unit in frame.units.values()]
+            for name, frame in resource.frames.items()
+        }
+    elif isinstance(resource, FrameNet):
+        verbs = {
+            name: [unit.lemma for unit in frame.verbs] for name, frame in resource.frames.items()
+        }
+    else:
+        classes = resource.classes.items()
+        verbs = {
+            number: [verb.words[0] + ".v" * units for verb in each.all_members()]
+            for number, each in classes
+        }
+    lexicon = PublishedLexicon(_grouped((verb, name) for name in verbs for verb in verbs[name]))
+    lexicon.release, lexicon.classes = str(resource), frozenset(verbs)
+    return lexicon
+
+
+def _grouped(pairs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
+    classes: dict[str, set[str]] = {}
+    for lemma, name in pairs:
+        classes.setdefault(normal_lemma(lemma), set()).add(name)
+    return {lemma: sorted(names) for lemma, names in classes.items()}
+
+
+def _by_number(pairs: list[tuple[str, str]]) -> list[tuple[str, str]]:
+    """Spell `get-13.5.1` as `13.5.1`, unless the file gives that number to several names."""
+    named = {name for _, name in pairs if is_verbnet_class(name) and name != class_number(name)}
+    uses = Counter(map(class_number, named))
+    numbers = {name: class_number(name) for name in named if uses[class_number(name)] == 1}
+    return [(lemma, numbers.get(name, name)) for lemma, name in pairs]
+
+
+def _is_header(first: str, second: str) -> bool:
+    return bool(_LEMMA_HEADING.fullmatch(first.lower()) and _CLASS_HEADING.search(second.lower()))
+
+
+def _table_pairs(path: PathLike, units: bool) -> Iterator[tuple[str, str]]:
+    with peek_text(path) as (_, lines):
+        numbered = [(number, line.strip()) for number, line in enumerate(lines, 1)]
+    rows = [(number, text) for number, text in numbered if text.strip(',;"\t ') and text[0] != "#"]
+    has_tabs = any("\t" in text for _, text in rows)
+    for place, (number, text) in enumerate(rows):
+        with errors_at(path, number):
+            lemma, cell = _two_cells(text, has_tabs)
+            if place == 0 and _is_header(lemma, cell):
+                continue
+            if is_verbnet_class(lemma) or _is_header(cell, lemma):
+                raise VerbkernError(f"the lemma must come before the class, unlike {text[:60]!r}")
+            names = _classes_in(cell)
+        # A lexicon of lemmas serves as one of verbs' lexical units, and the other way round.
+        if units and not re.search(r"\.[a-z]+$", lemma):
+            lemma += ".v"
+        yield from ((lemma if units else lemma.removesuffix(".v"), name) for name in names)
+
+
+def _two_cells(text: str, has_tabs: bool) -> list[str]:
+    """Split a line at its tab or, in a file with no tabs, at whatever ends the lemma."""
+    mark = re.match(r'(?:"[^"]*"|[^,;"\d])*([,;])', text)
+    delimiter = "\t" if has_tabs else mark[1] if mark else " "
+    try:
+        (row,) = csv.reader([text], delimiter=delimiter, skipinitialspace=True)
+    except csv.Error as error:
+        raise VerbkernError(f"the line is malformed: {error}") from None
+    cells = list(filter(None, (cell.strip().rstrip(",;") for cell in row)))
+    if len(cells) > 2 and all(is_verbnet_class(cell) and not cell.isdigit() for cell in cells[1:]):
+        cells = [cells[0], ", ".join(cells[1:])]
+    if len(cells) != 2:
+        raise VerbkernError(f"expected a lemma, a tab and a class, but found {text[:60]!r}")
+    return cells
+
+
+def _classes_in(cell: str) -> list[str]:
+    if _SPOILT_NUMBER.fullmatch(cell):
+        raise VerbkernError(
+            f"a spreadsheet seems to have made {cell!r} of a class's number; "
+            "write classes with their names, as in get-13.5.1"
+        )
+    if all(map(is_verbnet_class, words := re.split(r"[\s,;|/]+", cell.strip(",; ")))):
+        return words
+    return list(filter(None, map(str.strip, re.split("[,;|]", cell))))

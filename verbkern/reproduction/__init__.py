@@ -1,0 +1,1 @@
+"""The two papers' experiments, from the raw resources to their tables."""

@@ -1,0 +1,234 @@
+"""From the raw resources to the 2012 paper's tables and figure, and the 2006 paper's roles."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from verbkern import defaults, progress
+from verbkern.corpora.treebank import Treebank
+from verbkern.defaults import DEFAULT_PARSER
+from verbkern.display.tables import markdown_table
+from verbkern.errors import check_choice
+from verbkern.evaluation.classifiers import evaluate
+from verbkern.evaluation.curve import Curve, check_plot, learning_curve
+from verbkern.evaluation.tuning import tune
+from verbkern.formats.files import write_text
+from verbkern.kernels.tree import TreeKernel
+from verbkern.lexicons.framenet import FrameNet
+from verbkern.lexicons.propbank import PropBank
+from verbkern.lexicons.semlink import SemLink
+from verbkern.lexicons.verbnet import VerbNet
+from verbkern.mapping.sources import Lexicons
+from verbkern.parsing import Parser
+from verbkern.reproduction import lsa_corpus, tasks
+from verbkern.reproduction.role_tables import RoleTables
+from verbkern.reproduction.workspace import Workspace
+from verbkern.vectors.files import load_vectors, save_vectors
+from verbkern.vectors.lsa import learn_lsa
+from verbkern.verbs.base import default_kernel
+from verbkern.verbs.classifier import VerbClassifier
+
+# Rows beyond the paper's: SPTK on LCT with other settings.
+_VARIANTS: dict[str, dict[str, Any]] = {
+    "": {"paper": True},
+    "lean pruning": {"paper": True, "lean": True},
+    "verbkern's default views": {},
+}
+_KERNEL_NAMES = {"sst": "STK", "ptk": "PTK", "sptk": "SPTK", "bow": "BOW", "sk": "SK"}
+
+
+@dataclass(frozen=True)
+class Sources:
+    """Paths of the resources. A table whose resource is not given is left out.
+
+    With no corpus at all, FrameNet is looked for in NLTK's data folder.
+    """
+
+    framenet: Path | None = None
+    semlink: Path | None = None
+    treebank: Path | None = None  # by default NLTK's sample
+    propbank: Path | None = None  # by default NLTK's
+    verbnet_corpus: Path | None = None
+    text: Sequence[Path] = ()  # for LSA; by default NLTK's English corpora
+    vectors: Path | None = None  # in place of LSA
+    pretrained: Path | None = None  # for a row of its own
+    parser: str = DEFAULT_PARSER
+    verbnet: Path | None = None  # for the roles; by default NLTK's, which goes without SemLink
+
+
+def reproduce(
+    sources: Sources, folder: Path, n_jobs: int = -1, seed: int = 0, only: str | None = None
+) -> str:
+    """Run the experiments in `folder`, and return the report that is saved there as results.md.
+
+    `only` is "verbs" or "roles", for one paper's experiments alone.
+    """
+    check_choice("the experiments", only or "verbs", ("verbs", "roles"))
+    run = _Run(sources, folder, n_jobs, seed, only)
+    sections = [run.vectors_note]
+    if only != "roles":
+        sections.append("# Verb classification, beside Croce et al. (2012)\n")
+        for task in sorted(run.tasks, key=lambda task: task.title):
+            sections += run.table(task)
+            sections += run.figure(task) if task.has_curve else ()
+            vars(task).pop("data", None)
+    if run.roles:
+        sections += run.roles.sections()
+    report = "\n".join(sections)
+    with write_text(folder / "results.md") as out:
+        out.write(report)
+    return report
+
+
+class _Run:
+    def __init__(
+        self, sources: Sources, folder: Path, n_jobs: int, seed: int, only: str | None
+    ) -> None:
+        self.sources, self.folder, self.n_jobs, self.seed = sources, folder, n_jobs, seed
+        # Everything that can be missing is looked for before the long steps start.
+        wanted = (
+            sources.framenet or only == "roles" or not (sources.semlink or sources.verbnet_corpus)
+        )
+        self.framenet = FrameNet(sources.framenet, prefer="1.5") if wanted else None
+        lexicons = None
+        if self.framenet and only != "verbs":
+            links = SemLink(sources.semlink) if sources.semlink and sources.verbnet else None
+            lexicons = Lexicons(self.framenet, VerbNet(sources.verbnet), links)
+        wall_street = sources.semlink if only != "roles" else None
+        corpora = wall_street and (
+            SemLink(wall_street),
+            Treebank(sources.treebank),
+            PropBank(sources.propbank),
+        )
+        self.tasks = (
+            list(tasks.corpus_tasks(sources.verbnet_corpus)) if sources.verbnet_corpus else []
+        )
+        if corpora or self.tasks:
+            check_plot("figure.png")
+        if not (sources.vectors or sources.text):
+            lsa_corpus.text_folders()
+        self.load_vectors = cache(load_vectors)
+        for given in filter(None, (sources.vectors, sources.pretrained)):
+            self.load_vectors(given)
+
+        self.workspace = Workspace(folder)
+        self.parser = Parser(sources.parser, n_jobs, self.workspace.folder / "parses")
+        if self.framenet:
+            frames = tasks.framenet_task(self.framenet, self.parser, self.workspace, seed)
+            self.tasks.append(frames)
+        if corpora:
+            self.tasks += tasks.semlink_tasks(*corpora, self.parser, self.workspace, seed)
+        self.vectors, self.vectors_note = self._vectors()
+        self.roles = lexicons and RoleTables(
+            lexicons,
+            frames.files[0],
+            default_kernel(self.load_vectors(self.vectors), n_jobs),
+            self.vectors,
+            self.workspace,
+            seed,
+        )
+
+    def _vectors(self) -> tuple[Path, str]:
+        if self.sources.vectors:
+            return self.sources.vectors, f"SPTK uses the vectors of {self.sources.vectors.name}.\n"
+
+        def gather(path: Path) -> None:
+            with write_text(path) as out:
+                out.writelines(lsa_corpus.corpus_texts(self.framenet))
+
+        texts = self.sources.text or [self.workspace.file("text.txt.gz", (self.framenet,), gather)]
+        inputs = (*texts, self.parser.model, self.seed)
+        file, tagger = (
+            self.workspace.path("lsa.txt.gz", *inputs),
+            replace(self.parser, tags_only=True),
+        )
+
+        def learn() -> int:
+            sizes: list[int] = []
+
+            def words() -> Iterator[list[str]]:
+                for sentence in (each for text in texts for each in tagger.read(text)):
+                    sizes.append(len(sentence.forms))
+                    yield sentence.words()
+
+            save_vectors(learn_lsa(words(), seed=self.seed), file)
+            return sum(sizes)
+
+        tokens = self.workspace.result("lsa", inputs, learn)
+        if not file.exists():
+            learn()
+        return file, f"SPTK uses LSA learned from {tokens:,} tokens.\n"
+
+    def _model(
+        self, task: tasks.Task, tree: str, kind: str, vectors: Path, variant: str = ""
+    ) -> VerbClassifier:
+        kernel = TreeKernel(kind, mu=defaults.MU, n_jobs=self.n_jobs)
+        kernel.vectors = self.load_vectors(vectors) if kind == "sptk" else None
+        return VerbClassifier(kernel, tree, lexicon=task.data[2], **_VARIANTS[variant])
+
+    def _cell(
+        self, task: tasks.Task, tree: str, kind: str, vectors: Path, variant: str = ""
+    ) -> dict[str, Any]:
+        def compute() -> dict[str, Any]:
+            train, test, _ = task.data
+            tuning = tune(self._model(task, tree, kind, vectors, variant), *train, seed=self.seed)
+            scores = asdict(evaluate(tuning.model, *test)) | {"classes": None}
+            return scores | {"train": len(train[0]), "tuned": tuning.best._asdict()}
+
+        inputs = (
+            task.title,
+            *task.files,
+            vectors if kind == "sptk" else None,
+            self.seed,
+            *filter(None, [variant]),
+        )
+        return self.workspace.result(f"{tree}-{kind}", inputs, compute)
+
+    def table(self, task: tasks.Task) -> list[str]:
+        cells = [
+            (*cell, self.vectors, f"{value:.2f}", "") for cell, value in task.published.items()
+        ]
+        if self.sources.pretrained:
+            cells.append(("lct", "sptk", self.sources.pretrained, "", ""))
+        cells += [("lct", "sptk", self.vectors, "", variant) for variant in _VARIANTS if variant]
+        rows = []
+        for tree, kind, vectors, published, variant in progress.track(
+            cells, task.title, len(cells)
+        ):
+            result = self._cell(task, tree, kind, vectors, variant)
+            name = _KERNEL_NAMES[kind] + (
+                "" if published else f", {variant or vectors.name + ' vectors'}"
+            )
+            weight = "" if kind in ("sst", "bow") else f"{result['tuned']['leaf_weight']:g}"
+            tuned, ours = f"{result['tuned']['C']:g}", f"{100 * result['accuracy']:.2f}"
+            rows.append(
+                ("" if tree == "words" else tree.upper(), name, weight, tuned, ours, published)
+            )
+        rows.append(
+            ("", "most frequent class", "", "", f"{100 * result['baseline_accuracy']:.2f}", "")
+        )
+        sizes = f"{result['train']:,} training and {result['instances']:,} test instances."
+        header = ("tree", "kernel", "leaf weight", "C", "accuracy", "paper")
+        return [f"## {task.title}\n", f"{sizes} {task.note}\n", markdown_table(header, rows)]
+
+    def figure(self, task: tasks.Task) -> list[str]:
+        def compute() -> dict[str, Any]:
+            models = {}
+            for tree, kind in (("lct", "sptk"), ("words", "bow")):
+                tuned = self._cell(task, tree, kind, self.vectors)["tuned"]
+                model = self._model(task, tree, kind, self.vectors)
+                model.set_params(C=tuned["C"], kernel__leaf_weight=tuned["leaf_weight"])
+                models[_KERNEL_NAMES[kind]] = model
+            return asdict(learning_curve(models, *task.data[:2], seed=self.seed))
+
+        inputs = (task.title, *task.files, self.vectors, self.seed)
+        curve = Curve(**self.workspace.result("curve", inputs, compute))
+        title = task.title.replace("Table 1", "Figure 4")
+        name = re.sub(r"\W+", "-", title.partition(",")[0].lower()) + ".png"
+        curve.plot(self.folder / name)
+        return [f"## {title}\n", markdown_table(*curve.table()), f"![Learning curves]({name})\n"]

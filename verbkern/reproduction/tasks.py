@@ -1,0 +1,162 @@
+"""The data sets of the paper's three tables, from the raw resources."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from verbkern.corpora.framenet import import_framenet
+from verbkern.corpora.treebank import Treebank
+from verbkern.corpora.wall_street import import_semlink
+from verbkern.corpora.writing import ImportReport
+from verbkern.errors import file_error
+from verbkern.formats.targets import FRAME, VERB_CLASS, read_instances
+from verbkern.lexicons.framenet import FrameNet
+from verbkern.lexicons.lexicon import Lexicon, lexicon_of
+from verbkern.lexicons.propbank import PropBank
+from verbkern.lexicons.semlink import SemLink
+from verbkern.parsing import Parser
+from verbkern.reproduction import paper
+from verbkern.reproduction.workspace import Workspace
+from verbkern.syntax.labels import NONE
+from verbkern.syntax.sentence import Instance
+from verbkern.verbs.splits import splits
+
+Data = tuple[list[Instance], np.ndarray]
+
+
+@dataclass
+class Task:
+    """One table's data, which is read only if some result is not cached."""
+
+    title: str
+    note: str
+    files: tuple[Path, ...]
+    published: Mapping[tuple[str, str], float]
+    load: Callable[[], tuple[Data, Data, Lexicon | None]]
+    has_curve: bool = False
+
+    @cached_property
+    def data(self) -> tuple[Data, Data, Lexicon | None]:
+        """The training data, the test data and the lexicon."""
+        return self.load()
+
+
+def _subset(data: Data, chosen: np.ndarray) -> Data:
+    return [data[0][number] for number in chosen], data[1][chosen]
+
+
+def _without_none(data: Data) -> Data:
+    return _subset(data, np.flatnonzero(data[1] != NONE))
+
+
+def _split(data: Data, seed: int) -> tuple[Data, Data]:
+    ((train, test),) = splits(data[0], seed=seed)
+    return _subset(data, train), _subset(data, test)
+
+
+def imported(
+    workspace: Workspace, name: str, inputs: tuple[object, ...], run: Callable[[Path], ImportReport]
+) -> tuple[Path, str]:
+    """Return an import's file and its report."""
+    file = workspace.path(f"{name}.conllu.gz", *inputs)
+    report = workspace.result(name, inputs, lambda: str(run(file)))
+    if not file.exists():
+        run(file)
+    return file, "; ".join(line.strip() for line in report.splitlines())
+
+
+def framenet_task(framenet: FrameNet, parser: Parser, workspace: Workspace, seed: int) -> Task:
+    file, report = imported(
+        workspace,
+        "framenet",
+        (framenet.folder, framenet, parser.model),
+        lambda out: import_framenet(
+            framenet, out, min_examples=paper.FRAMENET_MIN_EXAMPLES, parser=parser
+        ),
+    )
+
+    def load() -> tuple[Data, Data, Lexicon]:
+        data = read_instances(file, FRAME)
+        frames = set(data[1])
+        lexicon = {verb: frames.intersection(names) for verb, names in lexicon_of(framenet).items()}
+        return *_split(data, seed), lexicon
+
+    return Task(
+        "Table 2: FrameNet, without the none class", f"{report}.", (file,), paper.TABLE_2, load
+    )
+
+
+def semlink_tasks(
+    semlink: SemLink,
+    treebank: Treebank,
+    propbank: PropBank,
+    parser: Parser,
+    workspace: Workspace,
+    seed: int,
+) -> Iterator[Task]:
+    file, report = imported(
+        workspace,
+        "semlink",
+        (semlink.folder, propbank.file, *treebank.files.values(), parser.model),
+        lambda out: import_semlink(
+            semlink, out, treebank, propbank, derive_none=True, parser=parser
+        ),
+    )
+    note = f"{report}. Only verbs with several labels are used, and none is derived from PropBank."
+    if treebank.is_sample:
+        note += (
+            " These figures come from the treebank's sample, and do not compare with the paper's."
+        )
+
+    def load() -> tuple[Data, Data]:
+        instances, labels = read_instances(file, VERB_CLASS)
+        classes = defaultdict(set)
+        for instance, label in zip(instances, labels, strict=True):
+            classes[instance.lemma].add(label)
+        polysemous = np.flatnonzero([len(classes[each.lemma]) > 1 for each in instances])
+        return _split(_subset((instances, labels), polysemous), seed)
+
+    return _verbnet_tasks("SemLink", note, (file,), load, has_constituents=True)
+
+
+def corpus_tasks(folder: Path) -> Iterator[Task]:
+    """Use a folder's `train.conllu` and `test.conllu`, labelled with `VerbNet=`."""
+    found = [sorted(folder.glob(f"{part}.conllu*")) for part in ("train", "test")]
+    if not all(found):
+        raise file_error(
+            folder, None, "expected train.conllu and test.conllu here, plain or gzipped"
+        )
+    train, test = (files[0] for files in found)
+    return _verbnet_tasks(
+        folder.resolve().name,
+        "This is not the paper's corpus, so the figures do not compare with the paper's.",
+        (train, test),
+        lambda: (read_instances(train, VERB_CLASS), read_instances(test, VERB_CLASS)),
+        has_constituents=False,
+    )
+
+
+def _verbnet_tasks(
+    corpus: str,
+    note: str,
+    files: tuple[Path, ...],
+    load: Callable[[], tuple[Data, Data]],
+    has_constituents: bool,
+) -> Iterator[Task]:
+    def cells(table: Mapping[tuple[str, str], float]) -> dict[tuple[str, str], float]:
+        return {cell: value for cell, value in table.items() if has_constituents or cell[0] != "ct"}
+
+    def load_without_none() -> tuple[Data, Data, None]:
+        train, test = load()
+        return _without_none(train), _without_none(test), None
+
+    title = f"Table 1: VerbNet on {corpus}, with the none class"
+    yield Task(title, note, files, cells(paper.TABLE_1), lambda: (*load(), None), has_curve=True)
+    title = f"Table 3: VerbNet on {corpus}, without the none class"
+    yield Task(title, note, files, cells(paper.TABLE_3), load_without_none)

@@ -1,0 +1,184 @@
+"""A model file's container: a zip of versioned JSON and plain `.npy` arrays, never a pickle."""
+
+from __future__ import annotations
+
+import io
+import json
+import math
+import zipfile
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from tokenize import TokenError
+from typing import IO, Annotated, Any, NamedTuple, NoReturn, TypeVar, get_type_hints
+
+import msgspec
+import numpy as np
+
+from verbkern.errors import VerbkernError, file_error
+from verbkern.formats.files import PathLike, is_gzipped, read_bytes, write_bytes
+
+Record = TypeVar("Record")
+
+# Types for the fields of a stored record. `Archive.value` checks their ranges.
+Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
+Weight = Annotated[float, msgspec.Meta(ge=-1e12, le=1e12)]
+Positive = Annotated[float, msgspec.Meta(gt=0, le=1e12)]
+Count = Annotated[int, msgspec.Meta(ge=0, le=2**53)]
+Scalar = str | int | float | bool | None
+
+FORMAT, VERSION = "verbkern-model", 2
+_HEADER = "model.json"
+_GZIP_MAGIC = b"\x1f\x8b"
+# What zipfile, json and NumPy raise on bytes that are not what they should be.
+_UNREADABLE = (
+    zipfile.BadZipFile, zlib.error, EOFError, OSError, KeyError, ValueError, RuntimeError,
+    OverflowError, TokenError,
+)  # fmt: skip
+
+
+class Archive(NamedTuple):
+    """A model, or a part of one. Reading a value checks it, and raises `VerbkernError`."""
+
+    header: dict[str, Any]
+    arrays: Mapping[str, np.ndarray]
+
+    def with_parts(self, parts: Mapping[str, Archive]) -> Archive:
+        """Nest other archives in this one, each under its name."""
+        header = self.header | {name: part.header for name, part in parts.items()}
+        nested = {
+            f"{name}/{key}": array
+            for name, part in parts.items()
+            for key, array in part.arrays.items()
+        }
+        return Archive(header, {**self.arrays, **nested})
+
+    def part(self, name: str) -> Archive:
+        """Return a nested archive. It shares its header with this one."""
+        require(isinstance(self.header.get(name), dict), f"it lacks the part {name}")
+        inside = {key: array for key, array in self.arrays.items() if key.startswith(f"{name}/")}
+        return Archive(
+            self.header[name], {key[len(name) + 1 :]: array for key, array in inside.items()}
+        )
+
+    def value(self, name: str, kind: Any) -> Any:
+        """Return an item of the header, which must have the type `kind`."""
+        require(name in self.header, f"it lacks {name}")
+        try:
+            return msgspec.convert(self.header[name], kind)
+        except msgspec.ValidationError as error:
+            raise VerbkernError(f"in {name}: {error}") from None
+
+    def record(self, name: str, kind: type[Record]) -> Record:
+        """Return a named tuple or a dataclass. No field may be left to today's default."""
+        part, fields = self.part(name), get_type_hints(kind, include_extras=True)
+        return kind(**{field: part.value(field, hint) for field, hint in fields.items()})
+
+    def optional_record(self, name: str, kind: type[Record]) -> Record | None:
+        """Return a record, or None where the file has null."""
+        return None if self.value(name, Any) is None else self.record(name, kind)
+
+    def array(self, name: str, *dtypes: type, ndim: int = 1) -> np.ndarray:
+        """Return an array, which must be finite and have one of these types."""
+        require(name in self.arrays, f"it lacks the array {name}")
+        array = self.arrays[name]
+        require(array.dtype in dtypes and array.ndim == ndim, f"{name} has the wrong type or shape")
+        require(array.dtype.kind != "f" or np.isfinite(array).all(), f"{name} is not finite")
+        return array
+
+
+def require(holds: object, cause: str) -> None:
+    """Check something that an undamaged file guarantees."""
+    if not holds:
+        raise VerbkernError(cause)
+
+
+@contextmanager
+def reported_as_damage(path: PathLike) -> Iterator[None]:
+    """Blame the file for the checks that fail in this block. Any other error is our own bug."""
+    try:
+        yield
+    except VerbkernError as error:
+        cause = f"the model is damaged ({str(error)[:200]}); copy or fit it again"
+        raise file_error(path, None, cause) from None
+
+
+@contextmanager
+def _opened(path: PathLike) -> Iterator[IO[bytes]]:
+    """Open a file that may be gzipped. A plain model may have a name that ends in `.gz`."""
+    with Path(path).open("rb") as file:
+        if not (is_gzipped(path) and file.peek(2).startswith(_GZIP_MAGIC)):
+            yield file
+            return
+    with read_bytes(path) as unzipped:
+        yield unzipped
+
+
+def is_archive(path: PathLike) -> bool:
+    """Tell a model, even one cut short, by the name of its zip's first member."""
+    with _opened(path) as file:
+        return file.read(30 + len(_HEADER))[30:] == _HEADER.encode()
+
+
+def write_archive(path: PathLike, kind: str, archive: Archive) -> None:
+    """Write a model file, whole or not at all. Equal models give equal files."""
+    header = {"format": FORMAT, "version": VERSION, "kind": kind, **archive.header}
+    text = json.dumps(header, allow_nan=False, default=np.generic.item)
+    with write_bytes(path) as file, zipfile.ZipFile(_Unseekable(file), "w") as zipped:
+        # A bare ZipInfo has a fixed date.
+        zipped.writestr(zipfile.ZipInfo(_HEADER), text)
+        for name, array in archive.arrays.items():
+            with zipped.open(zipfile.ZipInfo(f"{name}.npy"), "w", force_zip64=True) as member:
+                np.lib.format.write_array(member, np.ascontiguousarray(array), (1, 0), False)
+
+
+class _Unseekable(io.BufferedIOBase):
+    """Makes zipfile write straight ahead, as a pipe or a gzip stream needs."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+
+    def write(self, data: Any) -> int:
+        return self._file.write(data)
+
+
+def read_archive(path: PathLike) -> Archive:
+    """Read a file of this format version or an older one, and check every member's CRC."""
+    if not is_archive(path):
+        cause = "models come before inputs, and `fit` or `roles fit` makes one"
+        raise file_error(path, None, f"not a verbkern model; {cause}")
+    with _opened(path) as file, reported_as_damage(path):
+        try:
+            zipped = zipfile.ZipFile(file)
+            stored = all(member.compress_type == zipfile.ZIP_STORED for member in zipped.infolist())
+            require(stored, "it was compressed again")
+            header = json.loads(zipped.read(_HEADER), parse_constant=_refuse_constant)
+            require(isinstance(header, dict) and header.get("format") == FORMAT, "unknown format")
+            is_known = Archive(header, {}).value("version", Count) <= VERSION
+            members = [name for name in zipped.namelist() if name != _HEADER and is_known]
+            arrays = {name[:-4]: _read_array(zipped, name) for name in members}
+        except _UNREADABLE as error:
+            raise VerbkernError("it is cut short" if "not a zip" in str(error) else error) from None
+    if not is_known:
+        cause = f"the model has format version {header['version']}, and this verbkern reads"
+        raise file_error(path, None, f"{cause} up to {VERSION}; upgrade verbkern")
+    return Archive(header, arrays)
+
+
+def _refuse_constant(name: str) -> NoReturn:
+    raise VerbkernError(f"it holds {name}")
+
+
+def _read_array(zipped: zipfile.ZipFile, name: str) -> np.ndarray:
+    """Read to the member's end, which checks its CRC, and allocate only what is really there."""
+    with zipped.open(name) as member:
+        content = bytearray()
+        while chunk := member.read(2**22):
+            content += chunk
+    opening = io.BytesIO(content[: 2**16 + 10])
+    np.lib.format.read_magic(opening)
+    shape, fortran_order, dtype = np.lib.format.read_array_header_1_0(opening)
+    size = len(content) - opening.tell()
+    require(not fortran_order and size == math.prod(shape) * dtype.itemsize, f"{name} is cut")
+    return np.frombuffer(content, dtype, offset=opening.tell()).reshape(shape)

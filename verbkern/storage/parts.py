@@ -1,0 +1,209 @@
+"""What every kind of model stores: its parameters, its kernels, and trees or other examples."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+from inspect import signature
+from os import PathLike
+from typing import Any, Literal
+
+import msgspec
+import numpy as np
+from sklearn.base import BaseEstimator
+
+from verbkern.errors import VerbkernError
+from verbkern.kernels.base import Kernel
+from verbkern.kernels.combined import KernelProduct, KernelSum
+from verbkern.kernels.tree import ContextualKernel, ContextualTree, TreeKernel
+from verbkern.kernels.vector import EqualityKernel, VectorKernel
+from verbkern.storage.archive import Archive, Count, Scalar, require
+from verbkern.syntax.adapters import as_tree
+from verbkern.syntax.forest import Forest
+from verbkern.syntax.labels import is_lexical
+from verbkern.syntax.tree import Tree
+from verbkern.vectors.contexts import WORD_WIDTH, Encoding
+from verbkern.vectors.word_vectors import WordVectors
+
+# A kernel class is storable once it is listed here, if its parameters are plain values.
+KERNEL_TYPES: dict[str, type[Kernel]] = {
+    "tree": TreeKernel,
+    "contextual": ContextualKernel,
+    "vector": VectorKernel,
+    "equality": EqualityKernel,
+    "sum": KernelSum,
+    "product": KernelProduct,
+}
+# These parameters are not plain values or, like the threads, belong to the machine.
+_NOT_SETTINGS = frozenset({"vectors", "parts", "n_jobs"})
+
+
+class _StoredKernel(msgspec.Struct):
+    type: str
+    settings: dict[str, Scalar]
+    vectors: Count | None = None  # the number of a table
+    parts: list[tuple[str | None, _StoredKernel, float]] = []
+
+
+def check_storable(item: object, classes: Collection[type]) -> None:
+    """Refuse a subclass: a file holds no code, so it would be loaded as its base class."""
+    if type(item) not in classes:
+        name = type(item).__name__
+        raise VerbkernError(f"a model file holds no code, so it cannot hold a {name}; use pickle")
+
+
+def store_settings(params: Mapping[str, Any], apart: Collection[str]) -> dict[str, Any]:
+    """Return an estimator's parameters for the header, but for those that are stored `apart`."""
+    kept = ((name, value) for name, value in params.items() if name not in apart)
+    return {name: str(value) if isinstance(value, PathLike) else value for name, value in kept}
+
+
+def restore_settings(
+    archive: Archive, estimator: type[BaseEstimator], apart: Collection[str]
+) -> dict[str, Any]:
+    settings = archive.value("settings", dict[str, Scalar])
+    require(set(settings) == set(estimator().get_params(False)) - set(apart), "it has odd settings")
+    return settings
+
+
+def store_kernels(named: Mapping[str, Kernel | None]) -> Archive:
+    """Store all the kernels of a model. Each table of word vectors is stored once."""
+    tables: list[WordVectors] = []
+
+    def described(kernel: Kernel) -> _StoredKernel:
+        check_storable(kernel, KERNEL_TYPES.values())
+        name = next(name for name, kind in KERNEL_TYPES.items() if kind is type(kernel))
+        stored = _StoredKernel(name, store_settings(kernel.get_params(False), _NOT_SETTINGS))
+        if isinstance(kernel, KernelSum | KernelProduct):
+            stored.parts = [
+                (p.view, described(p.kernel), p.weight) for p in kernel._checked_parts()
+            ]
+        if isinstance(kernel, TreeKernel) and (vectors := kernel._used_vectors()) is not None:
+            check_storable(vectors, [WordVectors])
+            tables.extend([] if vectors in tables else [vectors])
+            stored.vectors = tables.index(vectors)
+        return stored
+
+    kernels = {name: kernel and described(kernel) for name, kernel in named.items()}
+    header = {
+        "kernels": msgspec.to_builtins(kernels, enc_hook=np.generic.item),
+        "words": [table.words for table in tables],
+    }
+    arrays: dict[str, np.ndarray] = {}
+    for number, table in enumerate(tables):
+        arrays |= dict(zip(table_names(number), (table.matrix, table.rows), strict=True))
+    return Archive(header, arrays)
+
+
+def table_names(number: int) -> tuple[str, str]:
+    """Return the names of the two arrays of a table of word vectors."""
+    return f"vectors{number or ''}", f"word_rows{number or ''}"
+
+
+def restore_kernels(archive: Archive, names: Sequence[str], n_jobs: int) -> list[Any]:
+    """Return the kernels that were stored under these names, each of which may be None."""
+    tables = []
+    for number, words in enumerate(archive.value("words", list[list[str]])):
+        matrix_name, rows_name = table_names(number)
+        matrix = archive.array(matrix_name, np.float32, ndim=2)
+        matrix.flags.writeable = False  # spares a large table being copied
+        tables.append(WordVectors(words, matrix, archive.array(rows_name, np.int64)))
+
+    def built(stored: _StoredKernel) -> Kernel:
+        require(stored.type in KERNEL_TYPES, f"it has a kernel of the type {stored.type!r}")
+        require((stored.vectors or 0) < len(tables) or stored.vectors is None, "it lacks vectors")
+        kind, params = KERNEL_TYPES[stored.type], stored.settings
+        others = {
+            "vectors": None if stored.vectors is None else tables[stored.vectors],
+            "parts": [(view, built(inner), weight) for view, inner, weight in stored.parts],
+            "n_jobs": n_jobs,
+        }
+        taken = set(signature(kind).parameters)
+        require(set(params) == taken - _NOT_SETTINGS, "a kernel has odd settings")
+        kernel = kind(**params, **{name: others[name] for name in taken & _NOT_SETTINGS})
+        kernel.check()
+        return kernel
+
+    kernels = archive.value("kernels", dict[str, _StoredKernel | None])
+    require(set(kernels) == set(names), "it lacks some kernels")
+    return [None if kernels[name] is None else built(kernels[name]) for name in names]
+
+
+def store_trees(trees: Sequence[Tree]) -> Archive:
+    forest = Forest.from_trees(trees)
+    arrays = {"label": forest.label, "arity": forest.arity, "tree_start": forest.tree_start}
+    return Archive({"labels": forest.names}, arrays)
+
+
+def restore_trees(archive: Archive) -> list[Tree]:
+    forest = Forest(
+        archive.value("labels", list[str]),
+        archive.array("label", np.int32),
+        archive.array("arity", np.int32),
+        archive.array("tree_start", np.int64),
+    )
+    require(forest.is_well_formed(), "its trees are malformed")
+    return forest.trees()
+
+
+def store_examples(examples: Sequence[Mapping[str, Any]]) -> Archive:
+    """Store what `Kernel.snapshot` returns, each view as a column of its own kind."""
+    views = examples[0] if examples else ()
+    return Archive({}, {}).with_parts(
+        {view: _store_column([example[view] for example in examples]) for view in views}
+    )
+
+
+def _store_column(column: list[Any]) -> Archive:
+    first: Any = next((each for each in column if each is not None), {})
+    if isinstance(first, str):
+        return Archive({"kind": "names", "names": column}, {})
+    if isinstance(first, Mapping):
+        return Archive({"kind": "features", "features": [each or {} for each in column]}, {})
+    if isinstance(first, np.ndarray):
+        vectors = [np.zeros_like(first) if each is None else each for each in column]
+        return Archive({"kind": "vectors"}, {"vectors": np.array(vectors)})
+    if isinstance(first, ContextualTree):
+        header, arrays = store_trees([each.tree for each in column])
+        words = np.concatenate([each.vectors for each in column], dtype=np.float16)
+        return Archive(header | {"kind": "contextual trees"}, {**arrays, "vectors": words})
+    header, arrays = store_trees(list(map(as_tree, column)))
+    return Archive(header | {"kind": "trees"}, arrays)
+
+
+def restore_examples(archive: Archive) -> list[dict[str, Any]]:
+    columns = [_restore_column(archive.part(view)) for view in archive.header]
+    require(len(set(map(len, columns))) < 2, "its views differ in length")
+    return [dict(zip(archive.header, row, strict=True)) for row in zip(*columns, strict=True)]
+
+
+def _restore_column(part: Archive) -> Sequence[Any]:
+    kind = part.value("kind", Literal["names", "features", "trees", "vectors", "contextual trees"])
+    if kind == "names":
+        return part.value("names", list[str])
+    if kind == "features":
+        return part.value("features", list[dict[str, float]])
+    if kind == "trees":
+        return restore_trees(part)
+    vectors = part.array("vectors", np.float16, np.float32, np.float64, ndim=2)
+    if kind == "vectors":
+        return list(vectors)
+    trees = restore_trees(part)
+    ends = np.cumsum([0, *(sum(map(is_lexical, tree.labels)) for tree in trees)])
+    require(vectors.shape == (ends[-1], WORD_WIDTH), "some words lack their vectors")
+    return list(map(ContextualTree, trees, np.split(vectors, ends[1:-1])))
+
+
+def store_encoding(encoding: Encoding | None) -> Archive:
+    if encoding is None:
+        return Archive({"encoder": None}, {})
+    header = {"encoder": {"name": encoding.name, "fingerprint": encoding.fingerprint}}
+    return Archive(header, {"centre": encoding.centre, "spread": encoding.spread})
+
+
+def restore_encoding(archive: Archive) -> Encoding | None:
+    if not (named := archive.value("encoder", dict[str, str] | None)):
+        return None
+    centre, spread = (archive.array(name, np.float32) for name in ("centre", "spread"))
+    require(centre.shape == spread.shape and (spread > 0).all(), "its encoder's scales are wrong")
+    require(named.keys() == {"name", "fingerprint"}, "it does not name its encoder")
+    return Encoding(named["name"], named["fingerprint"], centre, spread)

@@ -1,0 +1,1 @@
+"""Support vector machines on any kernel, and the estimators for any trees."""

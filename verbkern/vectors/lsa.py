@@ -1,0 +1,109 @@
+"""Latent semantic analysis, as in sections 3.1 and 5.1."""
+
+from __future__ import annotations
+
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count
+from typing import IO
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils.extmath import randomized_svd
+
+from verbkern import progress
+from verbkern.errors import VerbkernError
+from verbkern.runtime import one_blas_thread
+from verbkern.syntax.sentence import Sentence
+from verbkern.vectors.word_vectors import WordVectors
+
+_CHUNK_TOKENS = 1_000_000
+_GAP = 0  # the number of no word: it fills the space between sentences
+_MAX_WINDOW = 100
+
+
+def learn_lsa(
+    sentences: Iterable[Sentence | Sequence[str]],
+    *,
+    dimensions: int = 250,
+    vocabulary: int = 20_000,
+    window: int = 3,
+    seed: int = 0,
+) -> WordVectors:
+    """Learn U·S^½ from the positive PMI of the most frequent words with their neighbours.
+
+    `sentences` are parsed sentences, which give `lemma::pos` words, or lists of words. They are
+    read once and kept on disk as numbers, so memory does not grow with the length of the corpus.
+    """
+    if min(dimensions, vocabulary, window) < 1 or window > _MAX_WINDOW:
+        raise VerbkernError(
+            f"dimensions and vocabulary must be 1 or more, and the window 1 to {_MAX_WINDOW}"
+        )
+    with tempfile.TemporaryFile() as spool:
+        words, frequency, chunks = _spool(sentences, window, spool)
+        frequency[_GAP] = 0
+        kept = np.argsort(-frequency, kind="stable")[: min(vocabulary, len(words) - 1)]
+        rank = np.full(len(words), -1, np.int32)
+        rank[kept] = np.arange(len(kept))
+        spool.seek(0)
+        counts = sparse.csr_array((len(kept), len(kept)), dtype=np.float64)
+        for _ in progress.track(range(chunks), "Counting neighbours", chunks):
+            counts += _pairs(rank[np.load(spool)], window, len(kept))
+    association = _positive_pmi(counts + counts.T)
+    if not association.nnz:
+        raise VerbkernError("LSA needs more text: no two words occur together more than by chance")
+    with progress.task("Reducing dimensions"), one_blas_thread():
+        left, singular, _ = randomized_svd(
+            association, min(dimensions, len(kept)), n_iter=5, random_state=seed
+        )
+    left[np.diff(association.indptr) == 0] = 0  # rounding noise is no direction
+    return WordVectors([words[number] for number in kept], left * np.sqrt(singular))
+
+
+def _spool(
+    sentences: Iterable[Sentence | Sequence[str]], window: int, spool: IO[bytes]
+) -> tuple[list[str], np.ndarray, int]:
+    """Write chunks of word numbers. Return the words, their counts and the number of chunks."""
+    numbers: dict[str, int] = defaultdict(count().__next__)
+    gap = [numbers[""]] * window
+
+    def chunks() -> Iterator[list[int]]:
+        chunk: list[int] = []
+        for sentence in sentences:
+            if isinstance(sentence, str):
+                raise VerbkernError("LSA takes parsed sentences or lists of words, not strings")
+            words = sentence.words() if isinstance(sentence, Sentence) else sentence
+            chunk += map(numbers.__getitem__, words)
+            chunk += gap
+            if len(chunk) >= _CHUNK_TOKENS:
+                yield chunk
+                chunk = []
+        yield chunk
+
+    frequency, written = np.zeros(1, np.int64), 0
+    for chunk in chunks():
+        array = np.array(chunk, np.int32)
+        np.save(spool, array)
+        frequency = np.pad(frequency, (0, len(numbers) - len(frequency)))
+        frequency += np.bincount(array, minlength=len(numbers))
+        written += 1
+    return list(numbers), frequency, written
+
+
+def _pairs(ranks: np.ndarray, window: int, size: int) -> sparse.csr_array:
+    """Count each word with those that follow it within the window."""
+    counts = sparse.csr_array((size, size), dtype=np.float64)
+    for distance in range(1, window + 1):
+        left, right = ranks[:-distance], ranks[distance:]
+        both = (left >= 0) & (right >= 0)
+        counts += sparse.csr_array((np.ones(both.sum()), (left[both], right[both])), (size, size))
+    return counts
+
+
+def _positive_pmi(counts: sparse.csr_array) -> sparse.csr_array:
+    pairs, totals = counts.tocoo(), counts.sum(axis=1)
+    pmi = np.log(pairs.data * totals.sum() / (totals[pairs.row] * totals[pairs.col]))
+    keep = pmi > 0
+    values = pmi[keep].astype(np.float32)
+    return sparse.csr_array((values, (pairs.row[keep], pairs.col[keep])), counts.shape)

@@ -1,0 +1,1 @@
+"""The verb classifier of the 2012 paper, and its extensions."""

@@ -1,0 +1,183 @@
+"""Fragments, explanations and word classes of a fitted verb classifier."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from verbkern.errors import VerbkernError, check_choice, nearest
+from verbkern.explain.attribution import MAX_NODES, node_contributions
+from verbkern.explain.explanation import Explanation, Neighbour
+from verbkern.explain.fragments import (
+    Fragment,
+    Fragments,
+    Weighted,
+    fired_fragments,
+    heaviest_fragments,
+)
+from verbkern.explain.search import TooManyFragments
+from verbkern.explain.word_classes import WordClasses, word_classes
+from verbkern.kernels.combined import Part
+from verbkern.svm.support import SupportSet
+from verbkern.syntax import labels
+from verbkern.syntax.sentence import NO_HEAD, Instance
+from verbkern.syntax.tree import Tree
+from verbkern.verbs.inventory import Basis, Inventory
+from verbkern.verbs.unseen import UnseenRanker
+from verbkern.verbs.views import ARGUMENTS, TARGET, TOPIC, TREE, VERB, WINDOW, Views, kernel_terms
+
+_FRAGMENTS, _NEIGHBOURS = 4, 5
+_VECTOR_VIEWS = {TOPIC: "the topic", TARGET: "the target in context"}
+
+
+@dataclass(frozen=True)
+class Explainer:
+    """The parts of a fitted classifier that explaining reads. `VerbClassifier` documents them."""
+
+    views: Views
+    inventory: Inventory
+    support: SupportSet
+    sentences: Sequence[str] | None
+    unseen: UnseenRanker | None
+    inverse_temperature: float
+
+    def fragments(
+        self, name: str, versus: str | None, verb: str | None, view: str | None, **options: Any
+    ) -> Fragments:
+        signs = {(name := self.inventory.known_class(name)): 1}
+        if versus is not None:
+            signs[versus := self.inventory.known_class(versus)] = -1
+        trained = {each: sign for each, sign in signs.items() if each in self.support.functions}
+        verb = verb and self._known_verb(verb)
+        source, own = self._function(self._tree_part(view or TREE), trained, verb)
+        if not own.any():
+            which = f"sentence of {verb!r}" if verb else "other class"
+            cause = f"in training no {which} was told apart from {name}"
+            raise VerbkernError(f"{cause}, so there are no fragments")
+        return Fragments(name, versus, *heaviest_fragments(source, own, **options))
+
+    def explain(
+        self,
+        instance: Instance,
+        verb: str,
+        label: str,
+        basis: Basis,
+        margins: Mapping[str, float],
+        name: str | None,
+    ) -> Explanation:
+        candidates = self.inventory.candidates(verb)
+        if name is not None and (name := self.inventory.known_class(name)) not in candidates:
+            raise VerbkernError(f"{verb!r} can be {', '.join(candidates)}, but not {name}")
+        name, tree = name or label, self.views.representation.build(instance)
+        found = Explanation(instance, label, basis, margins, name, tree)
+        if not math.isfinite(margin := margins.get(name, math.inf)):
+            return found
+        found = replace(found, margin=margin, contributions=[0.0] * len(instance.sentence.forms))
+        if self.unseen and basis == Basis.UNSEEN_VERB:
+            context, members = self.unseen.scores(self.inventory, [instance], [verb])[0][name]
+            parts = {"the class's sentences": context, "the class's other verbs": members}
+            return replace(found, other={k: v / self.inverse_temperature for k, v in parts.items()})
+        found = replace(found, bias=self.support.functions[name].intercept)
+        return self._with_parts(found, verb) if len(self.support.functions[name].support) else found
+
+    def _with_parts(self, found: Explanation, verb: str) -> Explanation:
+        """Compute each view's part of an SVM's margin, and share a tree's among its words."""
+        instance, name, contributions = found.instance, found.explained, list(found.contributions)
+        (example,), aligned = self.views.examples([instance], [verb]), self.views.aligned(instance)
+        other, fragments = defaultdict[str, float](float), list[Fragment]()
+        for part in kernel_terms(self.support.kernel)[0]:
+            view, (source, _) = str(part.view), self._function(part, {name: 1}, verb)
+            tree, tokens = aligned.get(view, aligned[TREE])
+            nodes = [] if view in _VECTOR_VIEWS else source.kernel._compared_nodes(tree)
+            if view in _VECTOR_VIEWS or len(nodes) > MAX_NODES:
+                whole = source.weights @ part.kernel(source.trees, [example[view]])[:, 0]
+                other[_VECTOR_VIEWS.get(view, f"the {view} view, too large to divide")] = float(
+                    whole
+                )
+                continue
+            for node, value in zip(nodes, node_contributions(source, example[view]), strict=True):
+                if node is None or tokens[node] == NO_HEAD:
+                    other["structure"] += float(value)
+                else:
+                    contributions[tokens[node]] += float(value)
+            if view in (TREE, ARGUMENTS) and not source.kernel.printed_form:
+                with suppress(TooManyFragments):  # no few of them stand out
+                    fragments += fired_fragments(source, tree, str(instance), _FRAGMENTS, 2)
+        return replace(
+            found,
+            contributions=contributions,
+            other={key: value for key, value in other.items() if value},
+            fragments=sorted(fragments, key=lambda fragment: -fragment.weight),
+            neighbours=self._neighbours(name, example),
+        )
+
+    def _neighbours(self, name: str, example: Mapping[str, Any]) -> list[Neighbour]:
+        if not self.sentences:
+            return []
+        values, function = self.support.kernel_values(name, example), self.support.functions[name]
+        return [
+            Neighbour(
+                self.sentences[function.support[n]],
+                float(values[n]),
+                bool(function.dual_coef[n] > 0),
+            )
+            for n in np.argsort(-values, kind="stable")[:_NEIGHBOURS]
+        ]
+
+    def word_classes(self, verb: str, slot: str) -> WordClasses:
+        verb, part = self._known_verb(verb), self._tree_part(TREE)
+        if (vectors := part.kernel._used_vectors()) is None:
+            raise VerbkernError("word classes need a model with the kernel sptk")
+        trained = {name for name, each in self.support.functions.items() if len(each.support)}
+        names = [
+            n for n, count in self.inventory.candidates(verb).items() if count and n in trained
+        ]
+        if not names:
+            raise VerbkernError(f"{verb!r} has no examples of rival classes")
+        functions = {name: self._function(part, {name: 1}, verb)[0] for name in names}
+        vocabulary = Counter(
+            label for each in functions.values() for tree in each.trees for label in tree.labels
+        )
+
+        def margins(trees: list[Tree]) -> dict[str, np.ndarray]:
+            return {name: f.weights @ f.kernel(f.trees, trees) for name, f in functions.items()}
+
+        trees = [each[TREE] for each in self.support.examples if each[VERB] == verb]
+        return word_classes(verb, slot, trees, vocabulary, vectors, margins)
+
+    def _known_verb(self, verb: str) -> str:
+        if (lemma := labels.normal_lemma(verb)) not in self.inventory.counts:
+            hint = nearest(verb, self.inventory.counts)
+            raise VerbkernError(f"the model has no verb {verb!r}{hint}")
+        return lemma
+
+    def _tree_part(self, view: str) -> Part:
+        terms, _ = kernel_terms(self.support.kernel)
+        parts = {str(part.view): part for part in terms if part.view in (TREE, ARGUMENTS, WINDOW)}
+        if not parts:
+            raise VerbkernError("this model gives its trees no weight, so it has no fragments")
+        check_choice("the view", view, parts)
+        return parts[view]
+
+    def _function(
+        self, part: Part, signs: Mapping[str, int], verb: str | None
+    ) -> tuple[Weighted, np.ndarray]:
+        """Return one view's share of a signed sum of margins, and which examples have the verb."""
+        total = np.zeros(len(self.support.examples))
+        for name, sign in signs.items():
+            function = self.support.functions[name]
+            total[function.support] += sign * function.dual_coef
+        used = np.flatnonzero(total).tolist()
+        examples = [self.support.examples[number] for number in used]
+        own = np.array([verb in (None, each[VERB]) for each in examples], bool)
+        weights = total[used] * part.weight * np.where(own, 1, kernel_terms(self.support.kernel)[1])
+        sentences = [self.sentences[number] if self.sentences else "" for number in used]
+        return Weighted(
+            part.kernel, [each[part.view] for each in examples], weights, sentences
+        ), own
