@@ -86,6 +86,7 @@ def test_lexicon_files_as_saved(write, text):
         "buy\tget-13.5.1\nwalk\t51.3.2, 13.5.1",
         'Verb;VerbNet class\n"buy";13.5.1\n;\nwalk;"run-51.3.2; get-13.5.1"',
         "Verb\tVerbNet class\nbuy.v\t13.5.1\nwalk\t51.3.2\t13.5.1",
+        "My verbs,,\nClass,Note,Verb\n13.5.1,,buy\n13.5.1,sure,walk\n51.3.2,,walk",
         "buy 13.5.1\nwalk 51.3.2, 13.5.1",
     ],
 )
@@ -99,7 +100,6 @@ def test_lexicon_lines_as_typed(write, text):
         ("give;13,1", "spreadsheet"),
         ("buy\t13.05.2001", "spreadsheet"),
         ("13.5.1\tbuy", "before the class"),
-        ("Frame\tVerb\nGetting\tbuy", "before the class"),
         ("buy\t13.5.1\t27", "expected a lemma"),
     ],
 )

@@ -20,13 +20,15 @@ Lexicon = Mapping[str, Iterable[str]]
 
 _LEMMA_HEADING = re.compile(r"(verb )?(lemma|verb|word|predicate|member|(lexical.)?unit|lu)s?")
 _CLASS_HEADING = re.compile(r"(?<![a-z])(class|frame|label|sense|roleset|verbnet|categor)|^vn$")
+_HEADER_WITHIN = 4  # rows, since a title may stand above it
+_SPACED = re.compile(r"[^\s,;]+ +[^\s,;]*\d")  # as in `walk 51.3.2, 13.5.1`
 # What a spreadsheet makes of a class's number: a date, or a number with a decimal comma.
 _SPOILT_NUMBER = re.compile(
     r"\d+,\d+|\d+[./-]\d+[./-]\d{4}|\d{4}-\d\d-\d\d.*|\d+/\d+(/\d+)?|\d+[-. ]+[A-Z][a-z]{2}"
 )
 # A corpus may use a few stray classes. Another release's labels miss far more than this share.
 _MOST_UNKNOWN_LABELS = 0.02
-_ENOUGH_VERBS = 5  # if a lexicon agrees with the labels on none of so many, it is the wrong one
+_ENOUGH_VERBS = 5  # a lexicon that has so many of the verbs, and none of their classes, is wrong
 
 
 class PublishedLexicon(dict[str, list[str]]):
@@ -64,7 +66,7 @@ def read_lexicon(path: PathLike, units: bool = False) -> dict[str, list[str]]:
 
 def for_labels(lexicon: Lexicon, labels: Mapping[str, set[str]]) -> dict[str, list[str]]:
     """Copy a lexicon, with its classes spelt as in `labels`, which are each training verb's."""
-    spellings = Spellings(sorted(set().union(*labels.values())))
+    spellings = Spellings(sorted(classes := set[str]().union(*labels.values())))
     try:
         pairs = [
             (verb, spellings.known(name.strip()))
@@ -75,9 +77,7 @@ def for_labels(lexicon: Lexicon, labels: Mapping[str, set[str]]) -> dict[str, li
     except (AttributeError, TypeError):
         raise VerbkernError("a lexicon is a path, or a mapping from lemma to class names") from None
     shared = found.keys() & labels.keys()
-    if len(shared) >= _ENOUGH_VERBS and all(
-        labels[verb].isdisjoint(found[verb]) for verb in shared
-    ):
+    if len(shared) >= _ENOUGH_VERBS and classes.isdisjoint(name for _, name in pairs):
         verb = min(shared)
         raise VerbkernError(
             f"the lexicon has none of the labels: it gives {verb!r} {', '.join(found[verb][:3])}, "
@@ -134,22 +134,18 @@ def _by_number(pairs: list[tuple[str, str]]) -> list[tuple[str, str]]:
     return [(lemma, numbers.get(name, name)) for lemma, name in pairs]
 
 
-def _is_header(first: str, second: str) -> bool:
-    return bool(_LEMMA_HEADING.fullmatch(first.lower()) and _CLASS_HEADING.search(second.lower()))
-
-
 def _table_pairs(path: PathLike, units: bool) -> Iterator[tuple[str, str]]:
     with peek_text(path) as (_, lines):
-        numbered = [(number, line.strip()) for number, line in enumerate(lines, 1)]
-    rows = [(number, text) for number, text in numbered if text.strip(',;"\t ') and text[0] != "#"]
-    has_tabs = any("\t" in text for _, text in rows)
-    for place, (number, text) in enumerate(rows):
+        numbered = [(number, line.strip(" \r\n")) for number, line in enumerate(lines, 1)]
+    rows = [(n, text) for n, text in numbered if text.strip(',;"\t ') and text.lstrip()[0] != "#"]
+    has_tabs, columns = any("\t" in text.strip() for _, text in rows), None
+    for place, (_, text) in enumerate(rows[:_HEADER_WITHIN]):
+        if columns := _named_columns(_cells(text, has_tabs)):
+            rows = rows[place + 1 :]
+            break
+    for number, text in rows:
         with errors_at(path, number):
-            lemma, cell = _two_cells(text, has_tabs)
-            if place == 0 and _is_header(lemma, cell):
-                continue
-            if is_verbnet_class(lemma) or _is_header(cell, lemma):
-                raise VerbkernError(f"the lemma must come before the class, unlike {text[:60]!r}")
+            lemma, cell = _lemma_and_class(_cells(text, has_tabs), columns, text)
             names = _classes_in(cell)
         # A lexicon of lemmas serves as one of verbs' lexical units, and the other way round.
         if units and not re.search(r"\.[a-z]+$", lemma):
@@ -157,19 +153,34 @@ def _table_pairs(path: PathLike, units: bool) -> Iterator[tuple[str, str]]:
         yield from ((lemma if units else lemma.removesuffix(".v"), name) for name in names)
 
 
-def _two_cells(text: str, has_tabs: bool) -> list[str]:
-    """Split a line at its tab or, in a file with no tabs, at whatever ends the lemma."""
-    mark = re.match(r'(?:"[^"]*"|[^,;"\d])*([,;])', text)
-    delimiter = "\t" if has_tabs else mark[1] if mark else " "
-    try:
-        (row,) = csv.reader([text], delimiter=delimiter, skipinitialspace=True)
-    except csv.Error as error:
-        raise VerbkernError(f"the line is malformed: {error}") from None
-    cells = list(filter(None, (cell.strip().rstrip(",;") for cell in row)))
+def _cells(text: str, has_tabs: bool) -> list[str]:
+    """Split a line at tabs or, in a file with no tabs, at whatever ends its first cell."""
+    mark = re.match(r'(?:"[^"]*"|[^,;"])*+([,;])', text)
+    delimiter = "\t" if has_tabs else mark[1] if mark and not _SPACED.match(text) else " "
+    text = text[: csv.field_size_limit()].replace("\t", "\t" if has_tabs else " ")
+    (row,) = csv.reader([text.strip(" ")], delimiter=delimiter, skipinitialspace=True)
+    return [cell.strip().rstrip(",;") for cell in row]
+
+
+def _named_columns(cells: list[str]) -> tuple[int, int, int] | None:
+    """If this is a header, return the columns of the lemma and the class, and how many it has."""
+    lemmas = [n for n, cell in enumerate(cells) if _LEMMA_HEADING.fullmatch(cell.lower())]
+    classes = [n for n, cell in enumerate(cells) if _CLASS_HEADING.search(cell.lower())]
+    return (lemmas[0], classes[0], len(cells)) if len(lemmas) == len(classes) == 1 else None
+
+
+def _lemma_and_class(
+    cells: list[str], columns: tuple[int, int, int] | None, text: str
+) -> list[str]:
+    if columns and max(columns[:2]) < len(cells) and not any(cells[columns[2] :]):
+        cells = [cells[columns[0]], cells[columns[1]]]
+    cells = list(filter(None, cells))
     if len(cells) > 2 and all(is_verbnet_class(cell) and not cell.isdigit() for cell in cells[1:]):
         cells = [cells[0], ", ".join(cells[1:])]
     if len(cells) != 2:
         raise VerbkernError(f"expected a lemma, a tab and a class, but found {text[:60]!r}")
+    if is_verbnet_class(cells[0]):
+        raise VerbkernError(f"the lemma must come before the class, unlike {text[:60]!r}")
     return cells
 
 

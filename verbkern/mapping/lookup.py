@@ -17,9 +17,11 @@ from verbkern.mapping.review import (
     ROLE_COLUMNS,
     Reviewed,
     beside,
+    check_frame,
     read_classes,
     read_review,
     resolve_class,
+    role_check,
     typed_role,
 )
 from verbkern.syntax.classes import is_verbnet_class, top_class
@@ -105,7 +107,11 @@ class LinkTable:
     def thematic_roles(self) -> dict[str, dict[str, str]]:
         """Read the table beside this one: the role of each frame's elements."""
         roles: dict[str, dict[str, str]] = {frame: {} for frame in self._rows}
-        for _, cells in read_sheet(beside(self._path, "roles"), ROLE_COLUMNS, ROLE_COLUMNS[:3]):
+        file = beside(self._path, "roles")
+        for line, cells in read_sheet(file, ROLE_COLUMNS, ROLE_COLUMNS[:3]):
+            if cells.get("check") != role_check(cells):  # a person typed this row
+                with errors_at(file, line):
+                    check_frame(cells["frame"], self._rows, self._path)
             if role := typed_role(cells["role"]):
                 roles.setdefault(cells["frame"], {})[cells["element"]] = role
         return roles
