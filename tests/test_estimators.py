@@ -230,7 +230,7 @@ def test_numbers_as_labels(write):
 
 
 def test_a_model_of_universal_parses_converts_spacys(train, held_out):
-    from verbkern.syntax.universal import as_universal
+    from verbkern.syntax.conversion import as_universal
 
     def converted(X):
         return [vk.Instance(as_universal(each.sentence), each.target) for each in X]

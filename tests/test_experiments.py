@@ -8,7 +8,7 @@ from sklearn.model_selection import GridSearchCV, cross_val_score
 import verbkern as vk
 from tests.examples import conllu
 from verbkern import sample
-from verbkern.verbs.splits import splits
+from verbkern.verbs.data import splits
 
 
 def test_splits_keep_a_sentence_on_one_side(train):

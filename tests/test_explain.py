@@ -13,7 +13,7 @@ from tests import naive
 from tests.examples import LABELS, PLAIN_VECTORS, VECTORS, conllu, random_trees
 from verbkern import sample
 from verbkern.explain.attribution import node_contributions
-from verbkern.explain.fragments import Weighted, fired_fragments, heaviest_fragments
+from verbkern.explain.fragments import WeightedTrees, fired_fragments, heaviest_fragments
 
 pytestmark = pytest.mark.filterwarnings("ignore::verbkern.errors.VerbkernWarning")
 KINDS = ["st", "sst", "ptk", "sptk"]
@@ -85,7 +85,7 @@ def weigher(trees, weights, kind):
 def weighted(kind, seed, count=12):
     trees = [t for t in random_trees(200, seed, NAMES, depth=2) if 2 < t.size < 8][:count]
     kernel = vk.TreeKernel(kind, vectors=VECTORS, **SETTINGS)
-    return Weighted(
+    return WeightedTrees(
         kernel, trees, np.random.default_rng(seed).normal(size=count), list(map(str, trees))
     )
 

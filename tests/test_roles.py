@@ -18,9 +18,9 @@ from verbkern import sample
 from verbkern.formats.targets import format_arguments, parse_arguments
 from verbkern.roles.clause import Span, candidates, clauses
 from verbkern.roles.features import argument_subtree
-from verbkern.roles.network import Cases, Menus, train_network
-from verbkern.roles.spans import Labelled, widened
-from verbkern.syntax.universal import as_universal
+from verbkern.roles.network import Inputs, RoleInventory, train_network
+from verbkern.roles.spans import RoleSpan, widened
+from verbkern.syntax.conversion import as_universal
 
 PASSIVE = conllu(
     *["Tea tea NOUN NN 3 nsubjpass", "was be AUX VBD 3 auxpass", "sent send VERB VBN 0 ROOT"],
@@ -59,12 +59,14 @@ def test_candidates_paths_and_subtrees(write):
 
 
 def test_the_network_agrees_with_logistic_regression():
-    rng, menus = np.random.default_rng(0), Menus({"none": ["A", "B"]})
+    rng, inventory = np.random.default_rng(0), RoleInventory({"none": ["A", "B"]})
     features = rng.integers(0, 4, (6000, 1), np.int32)
     odds = np.array([[6, 3, 1], [1, 8, 1], [2, 2, 6], [1, 3, 6]]) / 10
     answers = np.array([rng.choice(3, p=odds[each]) for each in features[:, 0]])
-    cases = Cases(features, np.empty((6000, 0), np.float32), np.zeros(6000, int), answers < 0)
-    best, chances = train_network(cases, answers, menus, 4, 32, rng).best_roles(cases, menus, 999)
+    cases = Inputs(features, np.empty((6000, 0), np.float32), np.zeros(6000, int), answers < 0)
+    best, chances = train_network(cases, answers, inventory, 4, 32, rng).best_roles(
+        cases, inventory, 999
+    )
     indicators = np.eye(4)[features[:, 0]]
     expected = LogisticRegression().fit(indicators, answers).predict_proba(indicators)[:, 1:]
     assert (best == 1 + expected.argmax(axis=1)).all()
@@ -208,7 +210,7 @@ def test_heads_widen_to_their_own_phrases(write, tokens, heads, expected):
     rows = [token.replace(" ", " _ NOUN NN ", 1) for token in tokens.split(", ")]
     (sentence,) = vk.read_sentences(write(conllu(*rows)))
     (clause,) = clauses([vk.Instance(sentence, sentence.forms.index("left"))], [""])
-    found = widened(clause, [Labelled(role, n, n + 1, 1.0) for n, role in heads.items()])
+    found = widened(clause, [RoleSpan(role, n, n + 1, 1.0) for n, role in heads.items()])
     assert [" ".join(sentence.forms[each.start : each.stop]) for each in found] == expected
 
 

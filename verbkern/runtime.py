@@ -40,7 +40,7 @@ def one_blas_thread() -> Iterator[None]:
 
 
 @contextmanager
-def collected_later() -> Iterator[None]:
+def gc_paused() -> Iterator[None]:
     """Otherwise Python walks the whole corpus again and again."""
     if was_enabled := gc.isenabled():  # or another thread could be left with it off
         gc.disable()

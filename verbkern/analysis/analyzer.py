@@ -25,7 +25,7 @@ from verbkern.loading import load_kind, use_encoder
 from verbkern.mapping.lookup import LinkTable
 from verbkern.parsing import Parser
 from verbkern.roles.labeller import RoleLabeller
-from verbkern.roles.spans import Labelled
+from verbkern.roles.spans import RoleSpan
 from verbkern.syntax.labels import NONE
 from verbkern.syntax.sentence import Instance
 from verbkern.verbs.classifier import VerbClassifier
@@ -137,7 +137,7 @@ class Analyzer:
 
     def _roles(
         self, instances: Sequence[Instance], senses: Sequence[dict[str, Answer]]
-    ) -> Sequence[list[Labelled] | None]:
+    ) -> Sequence[list[RoleSpan] | None]:
         if self.labeller is None:
             return [None] * len(instances)
         key = self.labeller.given_
@@ -157,7 +157,7 @@ def _loaded(model: Model, n_jobs: int) -> Any:
 
 
 def _verb(
-    located: Located, instance: Instance, senses: dict[str, Answer], found: list[Labelled] | None
+    located: Located, instance: Instance, senses: dict[str, Answer], found: list[RoleSpan] | None
 ) -> Verb:
     roles, token = [], instance.target
     for role, first, stop, confidence in found or ():

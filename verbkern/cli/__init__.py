@@ -22,9 +22,8 @@ from verbkern.cli import (
     mapping,
     roles,
 )
-from verbkern.cli.interrupts import stop_promptly
 from verbkern.cli.options import add_command
-from verbkern.cli.terminal import progress_bars, say
+from verbkern.cli.terminal import progress_bars, say, stop_promptly
 from verbkern.display.tables import printable
 from verbkern.errors import VerbkernError
 

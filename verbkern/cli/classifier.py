@@ -8,12 +8,7 @@ from typer import Argument, Option
 
 import verbkern as vk
 from verbkern.cli import general
-from verbkern.cli.checks import (
-    check_input_options,
-    check_output,
-    first_line,
-    only_for,
-)
+from verbkern.cli.checks import check_input_options, check_output, first_line, only_for
 from verbkern.cli.options import (
     ClassifierOptions,
     EncoderPlace,
@@ -83,7 +78,7 @@ def fit(
     For verbs, sptk with no --vectors learns LSA from the training text.
     """
     from verbkern.formats.examples import looks_like_examples
-    from verbkern.kernels.cluster import connected
+    from verbkern.kernels.blocks import connected
 
     check_output(output, suffixes.MODEL, train, options.vectors, options.lexicon)
     if label is None and (line := first_line(train)) and not looks_like_examples(line):

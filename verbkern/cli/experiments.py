@@ -9,15 +9,7 @@ import verbkern as vk
 from verbkern.cli.checks import check_output, only_for
 from verbkern.cli.classifier import LabelledFile, read_labelled
 from verbkern.cli.corpora import PropBankFolder, TreebankFolder
-from verbkern.cli.options import (
-    ClassifierOptions,
-    Jobs,
-    Json,
-    Label,
-    ModelLabel,
-    ParserName,
-    Seed,
-)
+from verbkern.cli.options import ClassifierOptions, Jobs, Json, Label, ModelLabel, ParserName, Seed
 from verbkern.cli.terminal import emit, print_json
 from verbkern.defaults import DEFAULT_PARSER
 from verbkern.display.tables import percent, text_table

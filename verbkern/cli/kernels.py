@@ -44,7 +44,7 @@ def gram(
     options: KernelOptions,
 ) -> None:
     """Write the Gram matrix of some trees as a NumPy .npy file. A large one resumes if stopped."""
-    from verbkern.kernels.cluster import connected
+    from verbkern.kernels.blocks import connected
     from verbkern.kernels.kinds import tree_for_kernel
 
     check_output(

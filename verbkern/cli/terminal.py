@@ -1,18 +1,26 @@
-"""What commands show: results on standard output, and all else on standard error."""
+"""The terminal: results on standard output, all else on standard error, and Ctrl-C."""
 
 from __future__ import annotations
 
 import json
+import os
+import signal
+import socket
 import sys
+import threading
+import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from verbkern.display.tables import printable
-from verbkern.formats.files import STANDARD_OUTPUT, write_text
+from verbkern.formats.files import STANDARD_OUTPUT, discard_partial_files, write_text
 from verbkern.progress import Advance, Listener
+
+_GRACE_SECONDS = 0.3
+_SHOW_CURSOR = b"\x1b[?25h\n"
 
 
 def say(message: str) -> None:
@@ -62,3 +70,32 @@ def emit(texts: Iterable[str], output: Path | None) -> None:
 
 def print_json(result: Any) -> None:
     print(json.dumps(result, indent=2, default=asdict, allow_nan=False))
+
+
+def stop_promptly() -> None:
+    """Python raises KeyboardInterrupt only between bytecodes, and then waits for its threads.
+
+    A thread hears of the signal at once. It gives the program a moment to unwind, and then ends it.
+    """
+    listening, signalled = socket.socketpair()
+    signalled.setblocking(False)
+    signal.set_wakeup_fd(signalled.detach())
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    threading.Thread(target=_watch, args=[listening], daemon=True).start()
+
+
+def _watch(listening: socket.socket) -> None:
+    while (number := listening.recv(1)[0]) not in (signal.SIGINT, signal.SIGTERM):
+        pass
+    time.sleep(_GRACE_SECONDS)
+    try:
+        discard_partial_files()
+        import psutil  # only now, or every command would pay for it at its start
+
+        for worker in psutil.Process().children():  # such as the parser's
+            with suppress(psutil.Error):
+                worker.terminate()
+        if os.isatty(2):  # a progress bar hides it
+            os.write(2, _SHOW_CURSOR)
+    finally:
+        os._exit(128 + number)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from verbkern.corpora.writing import ImportReport, Labelled, Target, write_labelled
+from verbkern.corpora.writing import ImportReport, LabelledSentence, Target, write_labelled
 from verbkern.formats.files import PathLike, peek_text
 from verbkern.formats.propositions import parse_propositions
 from verbkern.formats.targets import HEADS, ROLESET, format_arguments
@@ -16,7 +16,7 @@ def import_propositions(
     """Write every predicate with its `Roleset=` and `ArgHeads=`, on the file's own trees."""
     report = ImportReport(str(path), ROLESET)
 
-    def items(lines: Iterable[str]) -> Iterator[Labelled]:
+    def items(lines: Iterable[str]) -> Iterator[LabelledSentence]:
         for sentence, predicates, layout in parse_propositions(lines, path, skip_bad):
             report.source = layout
             targets = [
@@ -31,7 +31,7 @@ def import_propositions(
             # Early treebanks call it sentence_id.
             if name := sentence.comment("sent_id") or sentence.comment("sentence_id"):
                 comments["sent_id"] = name
-            yield Labelled(sentence, targets, comments)
+            yield LabelledSentence(sentence, targets, comments)
 
     with peek_text(path) as (_, lines):
         write_labelled(items(lines), output, report)

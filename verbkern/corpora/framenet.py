@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, pairwise
 
-from verbkern.corpora.writing import ImportReport, Labelled, Target, write_labelled
+from verbkern.corpora.writing import ImportReport, LabelledSentence, Target, write_labelled
 from verbkern.errors import VerbkernError, check_choice, nearest
 from verbkern.formats.files import PathLike
 from verbkern.formats.targets import FRAME, SPANS, Argument, format_arguments
@@ -52,7 +52,7 @@ def import_framenet(
     )
     parsed = (parser or Parser()).parse(forms, len(sentences))
     items = (
-        Labelled(
+        LabelledSentence(
             parse,
             [_target(annotation, spans) for annotation in sentence.annotations],
             {"sent_id": sentence.id, "text": sentence.text}

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from verbkern.corpora.treebank import Treebank
-from verbkern.corpora.writing import ImportReport, Labelled, Target, write_labelled
+from verbkern.corpora.writing import ImportReport, LabelledSentence, Target, write_labelled
 from verbkern.errors import file_error
 from verbkern.formats.files import PathLike
 from verbkern.formats.targets import (
@@ -126,7 +126,7 @@ def _on_trees(
     marks: Marker,
     parser: Parser | None,
     report: ImportReport,
-) -> Iterator[Labelled]:
+) -> Iterator[LabelledSentence]:
     """Join the treebank's constituents with a parser's dependencies over the same tokens."""
     by_document: dict[str, dict[int, list[Proposition]]] = defaultdict(lambda: defaultdict(list))
     for each in instances:
@@ -145,7 +145,9 @@ def _on_trees(
                 found.append((f"{document}-{number}", trees[number], forms, targets))
     parsed = (parser or Parser()).parse((forms for _, _, forms, _ in found), len(found))
     for (name, tree, _, targets), sentence in zip(found, parsed, strict=True):
-        yield Labelled(replace(sentence, constituency=str(tree)), targets, {"sent_id": name})
+        yield LabelledSentence(
+            replace(sentence, constituency=str(tree)), targets, {"sent_id": name}
+        )
 
 
 def _targets(

@@ -21,7 +21,7 @@ class Target(NamedTuple):
     marks: Mapping[str, str | None]
 
 
-class Labelled(NamedTuple):
+class LabelledSentence(NamedTuple):
     sentence: Sentence
     targets: Sequence[Target]
     comments: Mapping[str, str]
@@ -48,7 +48,9 @@ class ImportReport:
         return "\n".join(lines + [f"  {n:,} {note}" for note, n in self.notes.most_common() if n])
 
 
-def write_labelled(items: Iterable[Labelled], output: PathLike, report: ImportReport) -> None:
+def write_labelled(
+    items: Iterable[LabelledSentence], output: PathLike, report: ImportReport
+) -> None:
     suffixes.CONLLU.check(output)
     used_ids: set[str] = set()
     with write_text(output) as out:
@@ -67,7 +69,7 @@ def _unused_id(name: str, used_ids: set[str]) -> str:
     return found
 
 
-def _blocks(item: Labelled, default_id: str, used_ids: set[str]) -> Iterator[str]:
+def _blocks(item: LabelledSentence, default_id: str, used_ids: set[str]) -> Iterator[str]:
     """Yield one block, and one more for each time that a token is a target again."""
     layers: list[dict[int, Target]] = [{}]
     for target in item.targets:

@@ -19,7 +19,7 @@ from verbkern.syntax.arguments import argument_heads
 from verbkern.syntax.labels import NONE
 from verbkern.syntax.sentence import Instance
 from verbkern.verbs.classifier import Decision, VerbClassifier
-from verbkern.verbs.labelled import labelled
+from verbkern.verbs.data import labelled
 
 
 @dataclass(frozen=True)

@@ -17,8 +17,7 @@ from verbkern.extras import need
 from verbkern.formats.files import PathLike, write_bytes
 from verbkern.syntax.sentence import Instance
 from verbkern.verbs.classifier import VerbClassifier
-from verbkern.verbs.labelled import labelled
-from verbkern.verbs.splits import shuffled_places
+from verbkern.verbs.data import labelled, shuffled_places
 
 SHARES = (0.05, 0.1, 0.2, 0.4, 0.6, 0.8, 1.0)
 BASELINE = "most frequent class"

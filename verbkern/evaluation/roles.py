@@ -14,7 +14,7 @@ from verbkern.errors import VerbkernError, VerbkernWarning
 from verbkern.evaluation.metrics import ClassScore, counted_scores, f1, score_table
 from verbkern.formats.targets import Argument
 from verbkern.roles.labeller import RoleLabeller
-from verbkern.roles.spans import Labelled, role_spans
+from verbkern.roles.spans import RoleSpan, role_spans
 from verbkern.syntax.adapters import as_instances
 from verbkern.syntax.sentence import Instance
 
@@ -122,5 +122,5 @@ def role_accuracy(
     return len(gold & _role_spans(model.label(instances, senses, spans))) / len(gold)
 
 
-def _role_spans(found: Iterable[Iterable[Labelled]]) -> set[tuple[int, range, str]]:
-    return role_spans(map(Labelled.argument, each) for each in found)
+def _role_spans(found: Iterable[Iterable[RoleSpan]]) -> set[tuple[int, range, str]]:
+    return role_spans(map(RoleSpan.argument, each) for each in found)

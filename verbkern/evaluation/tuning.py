@@ -14,8 +14,7 @@ from verbkern.evaluation.classifiers import evaluate
 from verbkern.svm.solvers import check_positive
 from verbkern.syntax.sentence import Instance
 from verbkern.verbs.classifier import VerbClassifier
-from verbkern.verbs.labelled import labelled
-from verbkern.verbs.splits import splits
+from verbkern.verbs.data import labelled, splits
 from verbkern.verbs.training import accuracy
 from verbkern.verbs.views import whole_kernel
 

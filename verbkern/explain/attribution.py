@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from verbkern.explain.fragments import Weighted
+from verbkern.explain.fragments import WeightedTrees
 from verbkern.kernels.engine.gram import Engine, Side
 from verbkern.kernels.engine.nodes import NOTHING
 
@@ -16,7 +16,7 @@ _MOST_POINTS = 16
 MAX_NODES = 750
 
 
-def node_contributions(source: Weighted, example: Any) -> np.ndarray:
+def node_contributions(source: WeightedTrees, example: Any) -> np.ndarray:
     """Return each node's part in the value of `source` at one tree.
 
     Scale every node's factor by t, and a fragment of n nodes scales by tⁿ. Switching one node off

@@ -12,8 +12,7 @@ import numpy as np
 from verbkern.display.html import Displayable, Markup, join, table, tag
 from verbkern.display.tables import text_table
 from verbkern.errors import VerbkernError, check_choice
-from verbkern.explain.search import Found, Query, Search
-from verbkern.explain.space import FragmentSpace
+from verbkern.explain.search import Found, FragmentSpace, Query, Search
 from verbkern.kernels.tree import TreeKernel
 from verbkern.syntax import labels
 from verbkern.syntax.drawing import draw
@@ -25,7 +24,7 @@ _PATTERNS_FOR_ONE_TREE = 10_000
 _MOST_FRAGMENTS = 100_000
 
 
-class Weighted(NamedTuple):
+class WeightedTrees(NamedTuple):
     """A function in a kernel's feature space: the weighted sum of some trees."""
 
     kernel: TreeKernel
@@ -127,7 +126,7 @@ class Fragments(Displayable, Sequence[Fragment]):
 
 
 def describe(
-    space: FragmentSpace, source: Weighted, found: Found, priority: np.ndarray, weight: float
+    space: FragmentSpace, source: WeightedTrees, found: Found, priority: np.ndarray, weight: float
 ) -> Fragment:
     """Make a result, whose examples are the trees of highest `priority` that contain it."""
     holders = space.tree[found.occurrences[:, 0]]
@@ -145,7 +144,7 @@ def describe(
 
 
 def heaviest_fragments(
-    source: Weighted,
+    source: WeightedTrees,
     eligible: np.ndarray,
     count: int = 20,
     *,
@@ -178,10 +177,10 @@ def heaviest_fragments(
 
 
 def fired_fragments(
-    source: Weighted, tree: Tree, sentence: str, count: int, min_nodes: int = 1
+    source: WeightedTrees, tree: Tree, sentence: str, count: int, min_nodes: int = 1
 ) -> list[Fragment]:
     """Return a tree's fragments that move its margin most, with that amount as their weight."""
-    source = Weighted(
+    source = WeightedTrees(
         source.kernel,
         [*source.trees, tree],
         np.append(source.weights, 0),

@@ -85,7 +85,7 @@ def _named(header: list[str], cells: list[str]) -> dict[str, str]:
     return named
 
 
-def seal(cells: Iterable[str]) -> str:
+def checksum(cells: Iterable[str]) -> str:
     """Return a check value that shows later whether a person changed these cells.
 
     It starts with a letter, so that no spreadsheet takes it for a number.

@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.utils.validation import check_is_fitted
 
 from verbkern.errors import VerbkernError
-from verbkern.kernels.squares import Indexed, whole_matrix
+from verbkern.kernels.blocks import Indexed, whole_matrix
 
 
 class Kernel(TransformerMixin, BaseEstimator):

@@ -1,4 +1,4 @@
-"""Weighted sums and products of kernels, over examples with several named views."""
+"""WeightedTrees sums and products of kernels, over examples with several named views."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from sklearn.base import clone
 
 from verbkern.errors import VerbkernError, nearest
 from verbkern.kernels.base import Kernel
-from verbkern.kernels.squares import Indexed
+from verbkern.kernels.blocks import Indexed
 from verbkern.kernels.tree import TreeKernel
 from verbkern.syntax.adapters import as_tree
 

@@ -19,9 +19,8 @@ import numpy as np
 from verbkern.errors import VerbkernError, file_error
 from verbkern.formats import suffixes
 from verbkern.formats.files import PathLike, is_stream, write_bytes, write_text
-from verbkern.kernels.cluster import on_cluster
+from verbkern.kernels.blocks import SIDE, Blocks, Corner, on_cluster, whole_matrix
 from verbkern.kernels.engine.gram import FLOAT32_RANGE
-from verbkern.kernels.squares import SIDE, Corner, Squares, whole_matrix
 from verbkern.kernels.tree import TreeKernel
 from verbkern.syntax.tree import Tree
 
@@ -49,7 +48,7 @@ def write_gram(
         raise VerbkernError("the memory must be at least 1M")
     rows = kernel.index(X)
     columns = None if Y is None else kernel.index_like(rows, Y)
-    squares = Squares(
+    squares = Blocks(
         rows, columns, min(math.isqrt(int(min(memory, 2**40)) // _BYTES_FOR_EACH_VALUE), SIDE)
     )
     if (
@@ -101,7 +100,7 @@ def _fingerprint(kernel: TreeKernel, *sides: Sequence[Tree] | None) -> str:
 class _Unfinished:
     """The growing file, and a record of its inputs and of the squares that are on disk."""
 
-    def __init__(self, path: Path, squares: Squares, dtype: np.dtype, inputs: str) -> None:
+    def __init__(self, path: Path, squares: Blocks, dtype: np.dtype, inputs: str) -> None:
         self.final, self.squares, self.dtype, self.inputs = path.resolve(), squares, dtype, inputs
         self.file = _growing(path)
         self.record = self.final.with_name(self.final.name + ".progress")

@@ -62,7 +62,7 @@ class Relation(NamedTuple):
     elements: dict[str, str]  # the child's frame elements to the parent's
 
 
-class Span(NamedTuple):
+class ElementSpan(NamedTuple):
     """An expressed frame element, or one piece of it."""
 
     role: str
@@ -74,7 +74,7 @@ class Span(NamedTuple):
 class Annotation(NamedTuple):
     unit: LexicalUnit
     target: list[range]  # of characters; empty if none was marked
-    spans: list[Span]
+    spans: list[ElementSpan]
     has_elements: bool  # False where only the frame was chosen, and nobody looked for elements
 
 
@@ -201,7 +201,7 @@ def _sentence(
             continue
         functions, types = dict(layers.get("GF", ())), dict(layers.get("PT", ()))
         spans = [
-            Span(role, where, functions.get(where, ""), types.get(where, ""))
+            ElementSpan(role, where, functions.get(where, ""), types.get(where, ""))
             for where, role in sorted(layers.get("FE", ()), key=lambda label: label[0].start)
         ]
         target = sorted({where for where, _ in layers.get("Target", ())}, key=lambda r: r.start)

@@ -18,9 +18,8 @@ from verbkern.formats.files import PathLike, write_text
 from verbkern.formats.spreadsheet import write_sheet
 from verbkern.mapping import report, review, scoring
 from verbkern.mapping.evidence import Evidence, classifier_votes, framenet_vectors
-from verbkern.mapping.links import Link, paper_links, position_score, ranked_link
 from verbkern.mapping.positions import Positions
-from verbkern.mapping.ranker import Model, Ranker
+from verbkern.mapping.ranker import Link, Model, Ranker, paper_links, position_score, ranked_link
 from verbkern.mapping.review import beside
 from verbkern.mapping.sources import Lexicons
 from verbkern.mapping.valence import verb_name

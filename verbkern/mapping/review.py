@@ -12,7 +12,7 @@ from pathlib import Path
 from verbkern.errors import VerbkernError, VerbkernWarning, errors_at, file_error, nearest
 from verbkern.formats.examples import is_number
 from verbkern.formats.files import PathLike
-from verbkern.formats.spreadsheet import Row, read_sheet, seal
+from verbkern.formats.spreadsheet import Row, checksum, read_sheet
 from verbkern.mapping.positions import role_name
 from verbkern.syntax.classes import class_number, is_verbnet_class, top_class
 from verbkern.syntax.labels import NONE
@@ -56,7 +56,7 @@ def beside(path: PathLike, part: str) -> Path:
 
 
 def link_check(verb_class: str, verb_links: str) -> str:
-    return f"{seal([verb_class])}{seal([verb_links])}"
+    return f"{checksum([verb_class])}{checksum([verb_links])}"
 
 
 def read_review(path: PathLike) -> dict[str, Reviewed]:
@@ -152,7 +152,7 @@ def class_check(cells: Mapping[str, str]) -> str:
     """Seal a row of the table of classes. A spreadsheet may write its score another way."""
     score = cells.get("score", "").replace(",", ".")
     texts = (cells.get(name, "") for name in ("class", "frame", "verbs", "members"))
-    return seal([*texts, f"{float(score):.3f}" if is_number(score) else score])
+    return checksum([*texts, f"{float(score):.3f}" if is_number(score) else score])
 
 
 def protect_class_table(path: Path) -> None:
@@ -196,7 +196,7 @@ def typed_role(cell: str) -> str:
 
 
 def role_check(cells: Mapping[str, str]) -> str:
-    return seal(cells[name] for name in ROLE_COLUMNS[:3])
+    return checksum(cells[name] for name in ROLE_COLUMNS[:3])
 
 
 def refuse_to_overwrite(output: Path, given: PathLike | None, option: str) -> None:

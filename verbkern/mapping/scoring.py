@@ -10,9 +10,8 @@ from typing import NamedTuple
 
 from verbkern.display.tables import percent, text_table
 from verbkern.errors import VerbkernError
-from verbkern.mapping.links import Link, paper_links, ranked_link
 from verbkern.mapping.positions import role_name
-from verbkern.mapping.ranker import Gold, Ranker
+from verbkern.mapping.ranker import Gold, Link, Ranker, paper_links, ranked_link
 from verbkern.mapping.sources import Lexicons
 from verbkern.syntax.classes import top_class
 

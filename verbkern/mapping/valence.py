@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from verbkern.lexicons.framenet import AnnotatedSentence, FrameNet, LexicalUnit, Span
+from verbkern.lexicons.framenet import AnnotatedSentence, ElementSpan, FrameNet, LexicalUnit
 from verbkern.lexicons.verbnet import SyntacticFrame
 from verbkern.mapping.positions import Positions, role_name, tally
 
@@ -51,7 +51,12 @@ def frame_usage(framenet: FrameNet, sentences: Iterable[AnnotatedSentence]) -> d
 
 
 def _count(
-    usage: Usage, framenet: FrameNet, unit: LexicalUnit, verb: int, spans: list[Span], text: str
+    usage: Usage,
+    framenet: FrameNet,
+    unit: LexicalUnit,
+    verb: int,
+    spans: list[ElementSpan],
+    text: str,
 ) -> None:
     first_pieces = {span.role: span for span in reversed(spans) if span.characters.start != verb}
     usage.positions.add(
@@ -64,7 +69,7 @@ def _count(
                 usage.core_slots[verb_name(unit.words)][slot] += 1
 
 
-def _slot(span: Span, text: str) -> str | None:
+def _slot(span: ElementSpan, text: str) -> str | None:
     if span.function == "Ext":
         return SUBJECT
     if span.phrase_type.startswith("PP"):

@@ -23,7 +23,7 @@ from verbkern.reproduction import paper
 from verbkern.reproduction.workspace import Workspace
 from verbkern.roles.labeller import RoleLabeller
 from verbkern.syntax.labels import NONE
-from verbkern.verbs.splits import HELD_OUT_SHARE, splits
+from verbkern.verbs.data import HELD_OUT_SHARE, splits
 
 _SPLITS = ("sentences at random", "whole verbs")
 _ROWS = {

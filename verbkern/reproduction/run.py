@@ -25,8 +25,9 @@ from verbkern.lexicons.semlink import SemLink
 from verbkern.lexicons.verbnet import VerbNet
 from verbkern.mapping.sources import Lexicons
 from verbkern.parsing import Parser
-from verbkern.reproduction import lsa_corpus, tasks
+from verbkern.reproduction import tasks
 from verbkern.reproduction.role_tables import RoleTables
+from verbkern.reproduction.tasks import corpus_texts, text_folders
 from verbkern.reproduction.workspace import Workspace
 from verbkern.vectors.files import load_vectors, save_vectors
 from verbkern.vectors.lsa import learn_lsa
@@ -111,7 +112,7 @@ class _Run:
         if corpora or self.tasks:
             check_plot("figure.png")
         if not (sources.vectors or sources.text):
-            lsa_corpus.text_folders()
+            text_folders()
         self.load_vectors = cache(load_vectors)
         for given in filter(None, (sources.vectors, sources.pretrained)):
             self.load_vectors(given)
@@ -139,7 +140,7 @@ class _Run:
 
         def gather(path: Path) -> None:
             with write_text(path) as out:
-                out.writelines(lsa_corpus.corpus_texts(self.framenet))
+                out.writelines(corpus_texts(self.framenet))
 
         texts = self.sources.text or [self.workspace.file("text.txt.gz", (self.framenet,), gather)]
         inputs = (*texts, self.parser.model, self.seed)

@@ -1,7 +1,8 @@
-"""The data sets of the paper's three tables, from the raw resources."""
+"""The data of the 2012 paper's three tables, and text for LSA, from the raw resources."""
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
@@ -14,10 +15,11 @@ from verbkern.corpora.framenet import import_framenet
 from verbkern.corpora.treebank import Treebank
 from verbkern.corpora.wall_street import import_semlink
 from verbkern.corpora.writing import ImportReport
-from verbkern.errors import file_error
+from verbkern.errors import VerbkernError, file_error
 from verbkern.formats.targets import FRAME, VERB_CLASS, read_instances
 from verbkern.lexicons.framenet import FrameNet
 from verbkern.lexicons.lexicon import Lexicon, lexicon_of
+from verbkern.lexicons.locations import Place, files_in, locate
 from verbkern.lexicons.propbank import PropBank
 from verbkern.lexicons.semlink import SemLink
 from verbkern.parsing import Parser
@@ -25,9 +27,24 @@ from verbkern.reproduction import paper
 from verbkern.reproduction.workspace import Workspace
 from verbkern.syntax.labels import NONE
 from verbkern.syntax.sentence import Instance
-from verbkern.verbs.splits import splits
+from verbkern.verbs.data import splits
 
 Data = tuple[list[Instance], np.ndarray]
+
+# Each package, and its folder of English text.
+PACKAGES = {
+    "abc": "",
+    "brown": "",
+    "europarl_raw": "english",
+    "gutenberg": "",
+    "inaugural": "",
+    "movie_reviews": "",
+    "reuters": "",
+    "state_union": "",
+    "webtext": "",
+}
+_NOT_TEXT = re.compile(r"README.*|CONTENTS|cats\.txt|stopwords")
+_BROWN_TAG = re.compile(r"/[^/\s]+(?=\s|$)")
 
 
 @dataclass
@@ -160,3 +177,36 @@ def _verbnet_tasks(
     yield Task(title, note, files, cells(paper.TABLE_1), lambda: (*load(), None), has_curve=True)
     title = f"Table 3: VerbNet on {corpus}, without the none class"
     yield Task(title, note, files, cells(paper.TABLE_3), load_without_none)
+
+
+def text_folders() -> dict[str, Place]:
+    folders, missing = {}, []
+    for package, part in PACKAGES.items():
+        try:
+            folders[package] = locate(None, package) / part
+        except VerbkernError:
+            missing.append(package)
+    if missing:
+        raise VerbkernError(
+            "LSA needs text: give --text or --vectors, "
+            f"or run: pip install nltk && python -m nltk.downloader {' '.join(missing)}"
+        )
+    return folders
+
+
+def corpus_texts(framenet: FrameNet | None) -> Iterator[str]:
+    """Yield documents, and FrameNet's exemplars that no verb experiment tests on."""
+    for package, folder in text_folders().items():
+        for file in files_in(folder, recursive=True):
+            if not _NOT_TEXT.fullmatch(file.name):
+                # A few of these files are not UTF-8, and LSA can spare their accented words.
+                text = file.read_text(encoding="utf-8", errors="replace")
+                yield (_BROWN_TAG.sub("", text) if package == "brown" else text) + "\n\n"
+    if framenet:
+        others = {unit.pos for frame in framenet.frames.values() for unit in frame.units.values()}
+        verbs = [*framenet.exemplars({"v"}), *framenet.full_text({"v"})]
+        seen = {sentence.text.strip() for sentence in verbs if sentence.annotations}
+        for sentence in framenet.exemplars(others - {"v"}):
+            if (text := sentence.text.strip()) not in seen:
+                seen.add(text)
+                yield text + "\n\n"

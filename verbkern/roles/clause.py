@@ -7,8 +7,8 @@ from collections.abc import Container, Iterable, Iterator, Sequence, Set
 from typing import NamedTuple
 
 from verbkern.syntax.arguments import understood_slots
+from verbkern.syntax.conversion import as_universal, with_known_names
 from verbkern.syntax.sentence import NO_HEAD, Instance, Sentence
-from verbkern.syntax.universal import as_universal, with_known_names
 
 _DEPENDENTS_A_SIDE = 8  # keeps a predicate's candidates few in a sentence of any length
 _CLOSING = {")": "(", "]": "["}
@@ -37,7 +37,7 @@ class Parse:
         tokens = range(len(sentence.forms))
         self.dependents = sentence.dependents()
         self.lemmas, self.tags = list(map(sentence.lemma, tokens)), list(map(sentence.tag, tokens))
-        self.is_mark = [tag == "PUNCT" for tag in map(sentence.universal_tag, tokens)]
+        self.is_punctuation = [tag == "PUNCT" for tag in map(sentence.universal_tag, tokens)]
         self.first, self.stop = list(tokens), [token + 1 for token in tokens]  # of each subtree
         self.depth, self.marker = [0] * len(tokens), [""] * len(tokens)
         downward = list(self.dependents[NO_HEAD])
@@ -61,10 +61,10 @@ class Parse:
 
     def trimmed(self, start: int, stop: int) -> tuple[int, int]:
         """Drop punctuation from both ends, but for a bracket that was opened inside."""
-        is_mark, forms = self.is_mark, self.sentence.forms
-        while start < stop and is_mark[start]:
+        is_punctuation, forms = self.is_punctuation, self.sentence.forms
+        while start < stop and is_punctuation[start]:
             start += 1
-        while start < stop and is_mark[stop - 1]:
+        while start < stop and is_punctuation[stop - 1]:
             if forms[stop - 1] in _CLOSING and _CLOSING[forms[stop - 1]] in forms[start:stop]:
                 break
             stop -= 1
@@ -72,7 +72,7 @@ class Parse:
 
     def span(self, tokens: range) -> Span:
         """Return a given span with its head: the highest word, and of several the first."""
-        head = min(tokens, key=lambda token: (self.is_mark[token], self.depth[token]))
+        head = min(tokens, key=lambda token: (self.is_punctuation[token], self.depth[token]))
         return Span(tokens.start, tokens.stop, head)
 
 
@@ -82,11 +82,14 @@ class Clause:
     def __init__(self, parse: Parse, instance: Instance, sense: str) -> None:
         self.parse, self.instance, self.target, self.sense = parse, instance, instance.target, sense
         sentence, target = parse.sentence, instance.target
-        relations, self.line = sentence.relations, [target]  # the target and its ancestors
+        relations, self.ancestors = sentence.relations, [target]  # the target and its ancestors
         self._paths = {target: ""}
-        while len(self.line) <= _ANCESTORS and sentence.heads[last := self.line[-1]] != NO_HEAD:
-            self.line.append(sentence.heads[last])
-            self._paths[self.line[-1]] = f"{self._paths[last]}{relations[last]}↑"
+        while (
+            len(self.ancestors) <= _ANCESTORS
+            and sentence.heads[last := self.ancestors[-1]] != NO_HEAD
+        ):
+            self.ancestors.append(sentence.heads[last])
+            self._paths[self.ancestors[-1]] = f"{self._paths[last]}{relations[last]}↑"
         below = parse.near(target, target)
         kinds = {relations[token] for token in below}
         self.voice = _voice(parse.tags[target], kinds)
@@ -103,9 +106,11 @@ class Clause:
             sentence, down, above = self.parse.sentence, "", token
             for _ in range(_LONGEST_PATH):
                 down, above = f"↓{sentence.relations[above]}{down}", sentence.heads[above]
-                if above == NO_HEAD or above in self.line:
+                if above == NO_HEAD or above in self.ancestors:
                     break
-            self._paths[token] = path = self._paths[above] + down if above in self.line else "far"
+            self._paths[token] = path = (
+                self._paths[above] + down if above in self.ancestors else "far"
+            )
         return path
 
     def phrase(self, head: int) -> tuple[int, int]:
@@ -114,16 +119,20 @@ class Clause:
         start, stop = parse.first[head], parse.stop[head]
         if not start <= target < stop:
             return start, stop
-        branch = self.line[self.line.index(head) - 1] if head in self.line[1:] else target
+        branch = (
+            self.ancestors[self.ancestors.index(head) - 1] if head in self.ancestors[1:] else target
+        )
         if head < target:
             return start, max(parse.first[branch], head + 1)
         return min(parse.stop[branch], head), stop
 
     def parts(self, span: Span) -> tuple[int, ...]:
         """Return the first few words of a span that hang from its head."""
-        (start, stop, head), is_mark = span, self.parse.is_mark
-        inside = [n for n in self.parse.near(head, head) if start <= n < stop and not is_mark[n]]
-        return tuple([token for token in inside if token not in self.line][:_MOST_PARTS])
+        (start, stop, head), is_punctuation = span, self.parse.is_punctuation
+        inside = [
+            n for n in self.parse.near(head, head) if start <= n < stop and not is_punctuation[n]
+        ]
+        return tuple([token for token in inside if token not in self.ancestors][:_MOST_PARTS])
 
 
 def _voice(tag: str, relations_below: set[str]) -> str:
@@ -150,8 +159,10 @@ def clauses(
 def candidates(clause: Clause, heads: bool, paths: Container[str] | None = None) -> list[Span]:
     """Return possible arguments, as heads or as spans, at the end of `paths` or of any path."""
     parse, target, found = clause.parse, clause.target, dict.fromkeys(_heads(clause))
-    for above in clause.line[:2] if heads else ():  # "but" and "no" can be adjuncts
-        found |= {token: None for token in parse.near(above, target) if not parse.is_mark[token]}
+    for above in clause.ancestors[:2] if heads else ():  # "but" and "no" can be adjuncts
+        found |= {
+            token: None for token in parse.near(above, target) if not parse.is_punctuation[token]
+        }
     tokens = [n for n in found if n != target and (paths is None or clause.path(n) in paths)]
     return [Span(n, n + 1, n) for n in tokens] if heads else _spans(clause, tokens)
 
@@ -159,10 +170,10 @@ def candidates(clause: Clause, heads: bool, paths: Container[str] | None = None)
 def _heads(clause: Clause) -> Iterator[int]:
     """Yield the predicate's ancestors, what hangs from it or them, and a little of the rest."""
     parse, relations = clause.parse, clause.parse.sentence.relations
-    yield from clause.line[1:]
-    for height, above in enumerate(clause.line):
+    yield from clause.ancestors[1:]
+    for height, above in enumerate(clause.ancestors):
         for token in parse.near(above, clause.target):
-            if token not in clause.line and relations[token] not in _MINOR:
+            if token not in clause.ancestors and relations[token] not in _MINOR:
                 yield token
                 if height < 2 or token < clause.target:
                     yield from (n for n in parse.near(token, token) if relations[n] not in _MINOR)
@@ -181,9 +192,9 @@ def _spans(clause: Clause, heads: Iterable[int]) -> list[Span]:
 def _extents(clause: Clause, head: int) -> list[tuple[int, int]]:
     """Return a head's phrase, and the ones that a wrong attachment would have spoilt."""
     parse, (start, stop) = clause.parse, clause.phrase(head)
-    below = [n for n in parse.near(head, head) if start <= n < stop and not parse.is_mark[n]]
+    below = [n for n in parse.near(head, head) if start <= n < stop and not parse.is_punctuation[n]]
     starts = [start]
-    if head in clause.line:  # of a governor, the noun phrase may be wanted without its clause
+    if head in clause.ancestors:  # of a governor, the noun phrase may be wanted without its clause
         starts += [parse.first[token] for token in below[1:] if token < head] + [head]
     elif below and below[0] < head and parse.sentence.relations[below[0]] in _OPENERS:
         starts.append(parse.stop[below[0]])
@@ -192,6 +203,8 @@ def _extents(clause: Clause, head: int) -> list[tuple[int, int]]:
     extents = [(first, last) for first in starts for last in stops]
     # Or one phrase was parsed as several: it then ends with the next one or two, or the last.
     if parse.sentence.heads[head] == clause.target:
-        later = [n for n in parse.near(clause.target, head) if n > head and not parse.is_mark[n]]
+        later = [
+            n for n in parse.near(clause.target, head) if n > head and not parse.is_punctuation[n]
+        ]
         extents += [(start, parse.stop[token]) for token in later[:2] + later[-1:]]
     return extents

@@ -138,10 +138,10 @@ def argument_subtree(clause: Clause, head: int, parts: Sequence[int]) -> Tree:
     parse, kept = clause.parse, defaultdict(list, {head: list(parts)})
     heads, top = parse.sentence.heads, head
     if clause.path(head) != "far":
-        while top not in clause.line:
+        while top not in clause.ancestors:
             kept[heads[top]].append(top)
             top = heads[top]
-        for token in clause.line[: clause.line.index(top)]:
+        for token in clause.ancestors[: clause.ancestors.index(top)]:
             kept[heads[token]] = sorted([*kept[heads[token]], token])
     kept[NO_HEAD] = [top]
     tree, tokens = dependency_tree(parse.sentence, "lct", kept, clause.target)
@@ -160,7 +160,7 @@ class Scales(NamedTuple):
 
 
 @dataclass
-class Likeness:
+class DenseFeatures:
     """The dense inputs of role classification. With no landmarks and no encoder there are none."""
 
     kernel: TreeKernel
@@ -173,7 +173,7 @@ class Likeness:
     @classmethod
     def fitted(
         cls, sample: Sequence[Phrase], kernel: TreeKernel, encoding: Encoding | None
-    ) -> Likeness:
+    ) -> DenseFeatures:
         trees = [argument_subtree(clause, span.head, clause.parts(span)) for clause, span in sample]
         components = whitening(kernel.index(trees)) if trees else np.empty((0, 0))
         return cls(kernel, trees, components.astype(np.float32), encoding, Scales())

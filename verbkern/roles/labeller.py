@@ -21,19 +21,19 @@ from verbkern.lexicons.framenet import FrameNet
 from verbkern.lexicons.verbnet import VerbNet
 from verbkern.roles import features
 from verbkern.roles.clause import candidates, clauses
-from verbkern.roles.features import Likeness, Scales, Vocabulary
-from verbkern.roles.network import Menus, Network
+from verbkern.roles.features import DenseFeatures, Scales, Vocabulary
+from verbkern.roles.network import Network, RoleInventory
 from verbkern.roles.senses import AUTO, RoleLexicon, Senses, Thematic
-from verbkern.roles.spans import Labelled, Thresholds, role_spans, widened
+from verbkern.roles.spans import RoleSpan, Thresholds, role_spans, widened
 from verbkern.roles.stages import (
+    IS_ARGUMENT,
     PREDICATES_AT_ONCE,
-    YES_OR_NO,
     Identifier,
     RoleClassifier,
     Stages,
     are_heads,
 )
-from verbkern.runtime import collected_later
+from verbkern.runtime import gc_paused
 from verbkern.storage import parts
 from verbkern.storage.archive import Archive, require
 from verbkern.svm.solvers import MAX_LANDMARKS, checked_weights
@@ -45,7 +45,7 @@ from verbkern.vectors.contexts import Encoding, caching_on_disk
 from verbkern.vectors.word_vectors import WordVectors
 from verbkern.verbs.base import SmoothedModel
 from verbkern.verbs.classifier import VerbClassifier
-from verbkern.verbs.labelled import labelled
+from verbkern.verbs.data import labelled
 
 _HIDDEN_SENSES = 0.1  # this share of the training predicates stands for the verbs with no class
 _WEIGHTS = ("embeddings", "projection", "options")
@@ -177,13 +177,13 @@ class RoleLabeller(SmoothedModel):
         kernel = self._kernel_with_vectors(instances) if needs_kernel else TreeKernel()
         classifier = self._fitted_classifier(instances, weights, senses, lexicon, kernel)
         names = [sense or NONE for sense in marked]
-        menus = senses.menus(names, arguments, lexicon)
+        inventory = senses.inventory(names, arguments, lexicon)
         if not senses.has_frame_elements:
             is_hidden = np.random.default_rng(self.seed).random(len(names)) < _HIDDEN_SENSES
             names = np.where(is_hidden, NONE, names).tolist()
         encoding = Encoding.fitted(self.encoder, instances) if self.encoder else None
         data = list(clauses(instances, names)), arguments, weights
-        self.stages_ = Stages.fitted(*data, menus, kernel, self.landmarks, encoding, self.seed)
+        self.stages_ = Stages.fitted(*data, inventory, kernel, self.landmarks, encoding, self.seed)
         self.senses_, self.classifier_, self.kernel_ = senses, classifier, kernel
         self._fitted_params = self._params_with(kernel) | {"lexicon": lexicon, "mapping": thematic}
         return self
@@ -224,13 +224,13 @@ class RoleLabeller(SmoothedModel):
     def roles_(self) -> list[str]:
         """The names of all the roles that the model can give."""
         check_is_fitted(self)
-        return sorted(set(self.stages_.classifier.menus.names) - {""})
+        return sorted(set(self.stages_.classifier.inventory.names) - {""})
 
     @property
     def encoding_(self) -> Encoding | None:
         """The encoder that the model was fitted with, if any."""
         check_is_fitted(self)
-        return self.stages_.classifier.likeness.encoding
+        return self.stages_.classifier.dense_features.encoding
 
     def gold(
         self, instances: Sequence[Instance], y: Iterable[Sequence[Argument]]
@@ -285,7 +285,7 @@ class RoleLabeller(SmoothedModel):
         return self._known_senses(sense or NONE for sense in senses)
 
     def _known_senses(self, senses: Iterable[str]) -> list[str]:
-        known = self.stages_.classifier.menus.rows
+        known = self.stages_.classifier.inventory.rows
         if known.keys() >= set(senses := list(senses)):
             return senses
         return list(map(Spellings(known).known, senses))
@@ -296,7 +296,7 @@ class RoleLabeller(SmoothedModel):
         senses: Sequence[str] | None = None,
         spans: Sequence[Sequence[range]] | None = None,
         phrases: bool = False,
-    ) -> list[list[Labelled]]:
+    ) -> list[list[RoleSpan]]:
         """Find each predicate's roles, with their tokens and confidence.
 
         Parameters
@@ -312,7 +312,7 @@ class RoleLabeller(SmoothedModel):
 
         Returns
         -------
-        list of list of Labelled
+        list of list of RoleSpan
             Each predicate's roles, in the order of the sentence.
         """
         check_is_fitted(self)
@@ -323,14 +323,14 @@ class RoleLabeller(SmoothedModel):
             raise VerbkernError("the senses and the spans must be as many as the predicates")
         for instance, pieces in zip(instances, spans or (), strict=False):
             _check_spans(instance, pieces)
-        menus = stages.classifier.menus
-        senses = list(map(menus.serving, self._known_senses(senses)))
-        if unknown := sorted(set(senses) - set(menus.rows)):
+        inventory = stages.classifier.inventory
+        senses = list(map(inventory.serving, self._known_senses(senses)))
+        if unknown := sorted(set(senses) - set(inventory.rows)):
             listed = ", ".join(unknown[:3]) + ", ..." * (len(unknown) > 3)
             _warn(f"neither training nor a lexicon gave {listed} any roles, so none is found")
-        found: list[list[Labelled]] = []
+        found: list[list[RoleSpan]] = []
         for part in progress.slices(len(instances), PREDICATES_AT_ONCE, "Labelling roles"):
-            with collected_later():
+            with gc_paused():
                 predicates = list(clauses(instances[part], senses[part], stages.relations))
             own = stages.label(predicates, None if spans is None else spans[part])
             found += map(widened, predicates, own) if phrases and stages.identifier.heads else own
@@ -420,21 +420,21 @@ class RoleLabeller(SmoothedModel):
             "heads": first.heads,
             "paths": sorted(first.paths),
             "relations": sorted(self.stages_.relations),
-            "roles": second.menus.roles,
-            "scales": second.likeness.scales._asdict(),
+            "roles": second.inventory.roles,
+            "scales": second.dense_features.scales._asdict(),
             "thresholds": self.stages_.thresholds._asdict(),
         }
         stored = {
             "identification": _store_stage(first.vocabulary, first.network),
             "classification": _store_stage(second.vocabulary, second.network),
-            "landmarks": parts.store_trees(second.likeness.landmarks),
-            "encoding": parts.store_encoding(second.likeness.encoding),
+            "landmarks": parts.store_trees(second.dense_features.landmarks),
+            "encoding": parts.store_encoding(second.dense_features.encoding),
         }
         if self.classifier_:  # it has the same kernel, whose vectors are then stored once
             stored["verbs"] = self.classifier_._to_archive()
         else:
             stored["kernel"] = self._store_kernels()
-        return Archive(header, {"components": second.likeness.components}).with_parts(stored)
+        return Archive(header, {"components": second.dense_features.components}).with_parts(stored)
 
     @classmethod
     def _from_archive(cls, archive: Archive, n_jobs: int) -> Self:
@@ -492,34 +492,39 @@ def _store_stage(vocabulary: Vocabulary, network: Network) -> Archive:
 
 
 def _restore_stages(archive: Archive, kernel: TreeKernel) -> Stages:
-    likeness = Likeness(
+    dense_features = DenseFeatures(
         kernel,
         parts.restore_trees(archive.part("landmarks")),
         archive.array("components", np.float32, ndim=2),
         parts.restore_encoding(archive.part("encoding")),
         archive.record("scales", Scales),
     )
-    require(likeness.components.shape == (len(likeness.landmarks),) * 2, "it lacks some landmarks")
+    require(
+        dense_features.components.shape == (len(dense_features.landmarks),) * 2,
+        "it lacks some landmarks",
+    )
     require(NONE in (roles := archive.value("roles", dict[str, list[str]])), "it lacks some roles")
-    menus = Menus(roles)
-    first = _restore_stage(archive.part("identification"), features.SHAPE_KINDS, 0, YES_OR_NO)
+    inventory = RoleInventory(roles)
+    first = _restore_stage(archive.part("identification"), features.SHAPE_KINDS, 0, IS_ARGUMENT)
     vocabulary, network = _restore_stage(
-        archive.part("classification"), features.ROLE_KINDS, likeness.width, menus
+        archive.part("classification"), features.ROLE_KINDS, dense_features.width, inventory
     )
     return Stages(
         Identifier(archive.value("heads", bool), archive.value("paths", frozenset[str]), *first),
-        RoleClassifier(menus, vocabulary, likeness, network),
+        RoleClassifier(inventory, vocabulary, dense_features, network),
         archive.value("relations", frozenset[str]),
         archive.record("thresholds", Thresholds),
     )
 
 
 def _restore_stage(
-    archive: Archive, kinds: int, dense: int, menus: Menus
+    archive: Archive, kinds: int, dense: int, inventory: RoleInventory
 ) -> tuple[Vocabulary, Network]:
     vocabulary = Vocabulary(archive.value("values", list[list[str]]))
     weights = [archive.array(name, np.float16, ndim=2).astype(np.float32) for name in _WEIGHTS]
-    shapes = [(rows, weights[0].shape[1]) for rows in (len(vocabulary), dense, len(menus.names))]
+    shapes = [
+        (rows, weights[0].shape[1]) for rows in (len(vocabulary), dense, len(inventory.names))
+    ]
     require(len(vocabulary.values) == kinds, "it lacks some features")
     require([each.shape for each in weights] == shapes, "its weights have the wrong shape")
     return vocabulary, Network(*weights)

@@ -18,17 +18,17 @@ from scipy import sparse
 from verbkern import progress
 from verbkern.syntax.labels import NONE
 
-NO_ROLE = 0  # the option that every menu has
+NO_ROLE = 0  # the option that every sense has
 _NUMBERED = re.compile(r"A(RG)?[0-5]")
 
 # Chosen on held-out parts of FrameNet 1.7's and Universal PropBank's training data.
 _BATCH = 256
 _FEATURE_RATE, _DENSE_RATE, _OPTION_RATE = 0.05, 0.02, 0.03
 _FEATURE_DROPOUT, _HIDDEN_DROPOUT = 0.1, 0.2
-_LEAST_STEPS, _LEAST_ROUNDS, _MOST_ROUNDS = 400, 4, 60
+_LEAST_STEPS, _LEAST_EPOCHS, _MOST_EPOCHS = 400, 4, 60
 
 
-class Menus:
+class RoleInventory:
     """`roles` lists each sense's roles. A predicate with no sense has those under `none`."""
 
     def __init__(self, roles: Mapping[str, Iterable[str]]) -> None:
@@ -46,7 +46,7 @@ class Menus:
         ]
 
     def serving(self, sense: str) -> str:
-        """Return the sense whose menu is used for this one."""
+        """Return the sense whose sense is used for this one."""
         return NONE if self._is_propbank and sense not in self.rows else sense
 
     def offers(self, sense: str) -> bool:
@@ -61,14 +61,14 @@ class Menus:
         return np.column_stack([shared, shared.max() + 1 + np.arange(len(shared))])
 
 
-class Cases(NamedTuple):
+class Inputs(NamedTuple):
     features: np.ndarray  # numbers, of shape (cases, kinds)
     dense: np.ndarray  # of shape (cases, any)
-    menu: np.ndarray  # each case's row of the menus
+    sense: np.ndarray  # each case's row of the inventory
     is_argument: np.ndarray  # where that is known, NO_ROLE is not offered
 
-    def take(self, chosen: np.ndarray | slice) -> Cases:
-        return Cases(*(each[chosen] for each in self))
+    def take(self, chosen: np.ndarray | slice) -> Inputs:
+        return Inputs(*(each[chosen] for each in self))
 
 
 @dataclass(frozen=True)
@@ -77,14 +77,16 @@ class Network:
     projection: np.ndarray  # of shape (dense inputs, width)
     options: np.ndarray  # of shape (options, width)
 
-    def best_roles(self, cases: Cases, menus: Menus, step: int) -> tuple[np.ndarray, np.ndarray]:
+    def best_roles(
+        self, cases: Inputs, inventory: RoleInventory, step: int
+    ) -> tuple[np.ndarray, np.ndarray]:
         """Return each case's likeliest option but NO_ROLE, and its probability."""
         inputs = _indicators(cases.features, len(self.embeddings))
         hidden = np.maximum(inputs @ self.embeddings + cases.dense @ self.projection, 0)
         best, chances = np.empty(len(hidden), int), np.empty(len(hidden))
         for first in range(0, len(hidden), step or 1):
             part = slice(first, first + step)
-            offered, allowed = _offer(cases.take(part), menus)
+            offered, allowed = _offer(cases.take(part), inventory)
             found = _softmax(hidden[part] @ self.options[offered].T, allowed)
             found[:, NO_ROLE] = 0
             best[part], chances[part] = offered[found.argmax(axis=1)], found.max(axis=1)
@@ -97,15 +99,15 @@ def _indicators(numbers: np.ndarray, size: int) -> sparse.csr_array:
     return sparse.csr_array((ones, numbers.ravel(), starts), (len(numbers), size))
 
 
-def _offer(cases: Cases, menus: Menus) -> tuple[np.ndarray, np.ndarray]:
+def _offer(cases: Inputs, inventory: RoleInventory) -> tuple[np.ndarray, np.ndarray]:
     """Return the options that some case has, and which each has, of shape (cases, offered)."""
-    used, menu = np.unique(cases.menu, return_inverse=True)
-    rows = [menus.options[row] for row in used.tolist()]
+    used, sense = np.unique(cases.sense, return_inverse=True)
+    rows = [inventory.options[row] for row in used.tolist()]
     sizes = np.array(list(map(len, rows)))
     offered, column = np.unique(np.concatenate(rows), return_inverse=True)
     allowed = np.zeros((len(used), len(offered)), bool)
     allowed[np.arange(len(used)).repeat(sizes), column] = True
-    allowed = allowed[menu]
+    allowed = allowed[sense]
     allowed[cases.is_argument, NO_ROLE] = False
     return offered, allowed
 
@@ -140,15 +142,15 @@ def _gather(numbers: np.ndarray) -> tuple[np.ndarray, sparse.csr_array]:
 
 
 def train_network(
-    cases: Cases,
+    cases: Inputs,
     answers: np.ndarray,
-    menus: Menus,
+    inventory: RoleInventory,
     feature_count: int,
     width: int,
     rng: np.random.Generator,
     sample_weight: np.ndarray | None = None,
 ) -> Network:
-    """Maximise the likelihood of each case's answer among its menu's options."""
+    """Maximise the likelihood of each case's answer among its sense's options."""
 
     def drawn(rows: int) -> np.ndarray:
         return 0.02 * rng.standard_normal((rows, width), np.float32)
@@ -156,12 +158,12 @@ def train_network(
     def kept(shape: tuple[int, ...], dropout: float) -> np.ndarray:
         return (rng.random(shape, np.float32) >= dropout) * np.float32(1 / (1 - dropout))
 
-    parts_of = menus.option_parts()
+    parts_of = inventory.option_parts()
     embeddings = _Table(drawn(feature_count), _FEATURE_RATE)
     projection = _Table(drawn(cases.dense.shape[1]), _DENSE_RATE)
     parts = _Table(np.zeros((parts_of.max() + 1, width), np.float32), _OPTION_RATE)
-    rounds = np.clip(_LEAST_STEPS * _BATCH // len(answers), _LEAST_ROUNDS, _MOST_ROUNDS)
-    order = np.concatenate([rng.permutation(len(answers)) for _ in range(rounds)])
+    epochs = np.clip(_LEAST_STEPS * _BATCH // len(answers), _LEAST_EPOCHS, _MOST_EPOCHS)
+    order = np.concatenate([rng.permutation(len(answers)) for _ in range(epochs)])
     for step in progress.slices(len(order), _BATCH, "Training"):
         batch, pace = cases.take(order[step]), min(1.0, 2 * (1 - step.start / len(order)))
         rows, inputs = _gather(batch.features)
@@ -171,7 +173,7 @@ def train_network(
         gate = (summed > 0) * kept(summed.shape, _HIDDEN_DROPOUT)
         hidden = summed * gate
 
-        offered, allowed = _offer(batch, menus)
+        offered, allowed = _offer(batch, inventory)
         part_rows, summing = _gather(parts_of[offered])
         options = summing @ parts.weights[part_rows]
         error = _softmax(hidden @ options.T, allowed)

@@ -20,7 +20,7 @@ from verbkern.lexicons.framenet import FrameNet
 from verbkern.lexicons.lexicon import lexicon_of, published, roles_of
 from verbkern.lexicons.verbnet import VerbNet
 from verbkern.mapping.lookup import LinkTable
-from verbkern.roles.network import Menus
+from verbkern.roles.network import RoleInventory
 from verbkern.syntax.classes import Spellings, one_spelling
 from verbkern.syntax.labels import NONE
 from verbkern.syntax.sentence import Instance
@@ -111,12 +111,12 @@ class Senses(NamedTuple):
         """Unlike other roles, those mean nothing outside their frame."""
         return self.key == FRAME and not self.thematic
 
-    def menus(
+    def inventory(
         self,
         senses: Iterable[str],
         arguments: Iterable[Sequence[Argument]],
         lexicon: RoleLexicon | None,
-    ) -> Menus:
+    ) -> RoleInventory:
         """Allow each sense its roles in training, and those listed for it that training has."""
         roles: dict[str, set[str]] = defaultdict(set)
         for sense, found in zip(senses, arguments, strict=True):
@@ -126,7 +126,7 @@ class Senses(NamedTuple):
         for sense, names in self._listed(lexicon):
             roles[spellings.known(sense)] |= learned.intersection(names)
         roles[NONE] = roles[NONE] if self.has_frame_elements else learned
-        return Menus(roles)
+        return RoleInventory(roles)
 
     def _listed(self, lexicon: RoleLexicon | None) -> Iterator[tuple[str, Iterable[str]]]:
         if self.thematic and self.key == FRAME:

@@ -24,7 +24,7 @@ class Thresholds(NamedTuple):
     repeated_role: Share = 0.5  # for a role that another span already has
 
 
-class Labelled(NamedTuple):
+class RoleSpan(NamedTuple):
     """A role's span, from token `start` up to `stop`."""
 
     role: str
@@ -46,9 +46,9 @@ def role_spans(arguments: Iterable[Iterable[Argument]]) -> set[tuple[int, range,
     }
 
 
-def without_overlaps(options: Iterable[Labelled], least: Thresholds) -> list[Labelled]:
+def without_overlaps(options: Iterable[RoleSpan], least: Thresholds) -> list[RoleSpan]:
     """Take the surest spans first."""
-    taken: list[Labelled] = []
+    taken: list[RoleSpan] = []
     for option in sorted(options, key=lambda each: -each.confidence):
         is_repeat = any(each.role == option.role for each in taken)
         if option.confidence >= (least.repeated_role if is_repeat else least.role) and all(
@@ -58,16 +58,16 @@ def without_overlaps(options: Iterable[Labelled], least: Thresholds) -> list[Lab
     return sorted(taken, key=lambda each: each.start)
 
 
-def widened(clause: Clause, heads: Sequence[Labelled]) -> list[Labelled]:
+def widened(clause: Clause, heads: Sequence[RoleSpan]) -> list[RoleSpan]:
     """Widen heads, which are in order, to phrases that do not overlap."""
     phrases = {each: _phrase(clause, each.start) for each in heads}
 
-    def is_inside(head: Labelled, other: Labelled) -> bool:
+    def is_inside(head: RoleSpan, other: RoleSpan) -> bool:
         return other != head and phrases[other][0] <= head.start < phrases[other][1]
 
     # In "last year" both words may be marked, but the phrase is one argument.
     heads = [h for h in heads if not any(is_inside(h, o) and o.role == h.role for o in heads)]
-    found: list[Labelled] = []
+    found: list[RoleSpan] = []
     for each, following in zip(heads, [*heads[1:], None], strict=False):
         start, stop = phrases[each]
         if found:
@@ -84,7 +84,7 @@ def _phrase(clause: Clause, head: int) -> tuple[int, int]:
     """Return the bounds of a head's phrase, without what belongs to the clause above it."""
     parse, (start, stop) = clause.parse, clause.phrase(head)
     relations = parse.sentence.relations
-    modifies_head = head in clause.line[1:] and parse.sentence.universal_tag(head) != "VERB"
+    modifies_head = head in clause.ancestors[1:] and parse.sentence.universal_tag(head) != "VERB"
     for token in parse.dependents[head]:
         relation = relations[token].partition(":")[0]
         # A conjunction before the phrase joins it to something else.

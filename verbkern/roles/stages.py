@@ -14,16 +14,16 @@ from verbkern.errors import VerbkernError
 from verbkern.formats.targets import Argument
 from verbkern.kernels.tree import TreeKernel
 from verbkern.roles.clause import Clause, Gold, Phrase, candidates
-from verbkern.roles.features import Likeness, Vocabulary, role_features, shape_features
-from verbkern.roles.network import NO_ROLE, Cases, Menus, Network, train_network
-from verbkern.roles.spans import Labelled, Thresholds, without_overlaps
-from verbkern.runtime import collected_later, one_blas_thread
+from verbkern.roles.features import DenseFeatures, Vocabulary, role_features, shape_features
+from verbkern.roles.network import NO_ROLE, Inputs, Network, RoleInventory, train_network
+from verbkern.roles.spans import RoleSpan, Thresholds, without_overlaps
+from verbkern.runtime import gc_paused, one_blas_thread
 from verbkern.svm.nystrom import pick_landmarks
+from verbkern.syntax.conversion import UNIVERSAL_RELATIONS
 from verbkern.syntax.labels import NONE
-from verbkern.syntax.universal import UNIVERSAL_RELATIONS
 from verbkern.vectors.contexts import Encoding
 
-YES_OR_NO = Menus({NONE: ["argument"]})
+IS_ARGUMENT = RoleInventory({NONE: ["argument"]})
 _IDENTIFIER_WIDTH = 32
 _MOST_PREDICATES = 20_000  # more gain nothing, since this stage sees few words
 _LEAST_YIELD = 0.03  # the share of a path's ends that are arguments
@@ -59,13 +59,13 @@ class Identifier:
         vocabulary, features = Vocabulary.learn(shape_features(*each) for each in phrases)
         answers = np.array([span[:2] in gold[clause] for clause, span in phrases], int)
         shape, own = (len(vocabulary), _IDENTIFIER_WIDTH), _phrase_weights(phrases, weights)
-        network = train_network(_cases(features), answers, YES_OR_NO, *shape, rng, own)
+        network = train_network(_cases(features), answers, IS_ARGUMENT, *shape, rng, own)
         return cls(heads, paths, vocabulary, network)
 
     def identify(self, clauses: Sequence[Clause], least_chance: float) -> list[Phrase]:
         phrases = _candidates(clauses, self.heads, self.paths)
         cases = _cases(self.vocabulary.number([shape_features(*each) for each in phrases]))
-        _, chances = self.network.best_roles(cases, YES_OR_NO, len(phrases))
+        _, chances = self.network.best_roles(cases, IS_ARGUMENT, len(phrases))
         return [phrases[number] for number in np.flatnonzero(chances >= least_chance).tolist()]
 
 
@@ -86,17 +86,17 @@ def _candidates(clauses: Sequence[Clause], heads: bool, paths: frozenset[str]) -
     return [(clause, span) for clause in clauses for span in candidates(clause, heads, paths)]
 
 
-def _cases(features: np.ndarray) -> Cases:
+def _cases(features: np.ndarray) -> Inputs:
     count = len(features)
-    menu = np.full(count, YES_OR_NO.rows[NONE])
-    return Cases(features, np.empty((count, 0), np.float32), menu, np.zeros(count, bool))
+    sense = np.full(count, IS_ARGUMENT.rows[NONE])
+    return Inputs(features, np.empty((count, 0), np.float32), sense, np.zeros(count, bool))
 
 
 @dataclass(frozen=True)
 class RoleClassifier:
-    menus: Menus
+    inventory: RoleInventory
     vocabulary: Vocabulary
-    likeness: Likeness
+    dense_features: DenseFeatures
     network: Network
 
     @classmethod
@@ -105,8 +105,8 @@ class RoleClassifier:
         gold: Mapping[Clause, Gold],
         weights: Mapping[Clause, float],
         identified: Sequence[Phrase],
-        menus: Menus,
-        likeness: Likeness,
+        inventory: RoleInventory,
+        dense_features: DenseFeatures,
         rng: np.random.Generator,
     ) -> RoleClassifier:
         """Train on what stage 1 keeps. The arguments that it misses teach roles, but not bounds."""
@@ -118,38 +118,40 @@ class RoleClassifier:
             if (clause, bounds) not in kept
         ]
         vocabulary, features = Vocabulary.learn(role_features(*each) for each in phrases)
-        dense = np.empty((len(phrases), likeness.width), np.float16)
+        dense = np.empty((len(phrases), dense_features.width), np.float16)
         for part in progress.slices(len(phrases), _PHRASES_AT_ONCE, "Comparing phrases"):
-            dense[part] = likeness.of(phrases[part])
+            dense[part] = dense_features.of(phrases[part])
         answers = [
-            menus.option(clause.sense, role) if (role := gold[clause].get(span[:2])) else NO_ROLE
+            inventory.option(clause.sense, role)
+            if (role := gold[clause].get(span[:2]))
+            else NO_ROLE
             for clause, span in phrases
         ]
         was_missed = np.arange(len(phrases)) >= len(identified)
-        cases = Cases(features, dense, _menu_rows(menus, phrases), was_missed)
+        cases = Inputs(features, dense, _sense_rows(inventory, phrases), was_missed)
         shape, own = (len(vocabulary), _CLASSIFIER_WIDTH), _phrase_weights(phrases, weights)
-        network = train_network(cases, np.array(answers), menus, *shape, rng, own)
-        return cls(menus, vocabulary, likeness, network)
+        network = train_network(cases, np.array(answers), inventory, *shape, rng, own)
+        return cls(inventory, vocabulary, dense_features, network)
 
-    def classify(self, phrases: Sequence[Phrase], are_arguments: bool) -> list[Labelled]:
+    def classify(self, phrases: Sequence[Phrase], are_arguments: bool) -> list[RoleSpan]:
         """Return each phrase's likeliest role."""
         if not phrases:
             return []
-        cases = Cases(
+        cases = Inputs(
             self.vocabulary.number([role_features(*each) for each in phrases]),
-            self.likeness.of(phrases),
-            _menu_rows(self.menus, phrases),
+            self.dense_features.of(phrases),
+            _sense_rows(self.inventory, phrases),
             np.full(len(phrases), are_arguments),
         )
-        options, chances = self.network.best_roles(cases, self.menus, _CASES_AT_ONCE)
+        options, chances = self.network.best_roles(cases, self.inventory, _CASES_AT_ONCE)
         return [
-            Labelled(self.menus.names[option], span.start, span.stop, chance)
+            RoleSpan(self.inventory.names[option], span.start, span.stop, chance)
             for (_, span), option, chance in zip(phrases, options, chances.tolist(), strict=True)
         ]
 
 
-def _menu_rows(menus: Menus, phrases: Sequence[Phrase]) -> np.ndarray:
-    return np.array([menus.rows[clause.sense] for clause, _ in phrases])
+def _sense_rows(inventory: RoleInventory, phrases: Sequence[Phrase]) -> np.ndarray:
+    return np.array([inventory.rows[clause.sense] for clause, _ in phrases])
 
 
 @dataclass(frozen=True)
@@ -160,14 +162,14 @@ class Stages:
     thresholds: Thresholds
 
     @classmethod
-    @collected_later()
+    @gc_paused()
     @one_blas_thread()
     def fitted(
         cls,
         predicates: Sequence[Clause],
         arguments: Sequence[Sequence[Argument]],
         sample_weight: np.ndarray,
-        menus: Menus,
+        inventory: RoleInventory,
         kernel: TreeKernel,
         landmarks: int,
         encoding: Encoding | None,
@@ -185,26 +187,28 @@ class Stages:
             for phrase in identifier.identify(predicates[part], LEAST_CHANCE_IN_TRAINING)
         ]
         chosen = pick_landmarks(len(phrases), landmarks, seed).tolist() if landmarks else []
-        likeness = Likeness.fitted([phrases[number] for number in chosen], kernel, encoding)
-        classifier = RoleClassifier.fitted(gold, weights, phrases, menus, likeness, rng)
+        dense_features = DenseFeatures.fitted(
+            [phrases[number] for number in chosen], kernel, encoding
+        )
+        classifier = RoleClassifier.fitted(gold, weights, phrases, inventory, dense_features, rng)
         return cls(identifier, classifier, frozenset(_relations(predicates)), Thresholds())
 
-    @collected_later()
+    @gc_paused()
     @one_blas_thread()
     def label(
         self, predicates: Sequence[Clause], spans: Sequence[Sequence[range]] | None
-    ) -> list[list[Labelled]]:
+    ) -> list[list[RoleSpan]]:
         """Find each predicate's arguments or, if `spans` are given, only their roles."""
         self._check_scheme(predicates)
-        menus = self.classifier.menus
-        usable = {c for c in predicates if menus.offers(c.sense)}
+        inventory = self.classifier.inventory
+        usable = {c for c in predicates if inventory.offers(c.sense)}
         if spans is None:
             asked = [clause for clause in predicates if clause in usable]
             phrases = self.identifier.identify(asked, self.thresholds.candidate)
         else:
             given = zip(predicates, spans, strict=True)
             phrases = [(c, c.parse.span(each)) for c, own in given if c in usable for each in own]
-        options: dict[Clause, list[Labelled]] = {clause: [] for clause in predicates}
+        options: dict[Clause, list[RoleSpan]] = {clause: [] for clause in predicates}
         labelled = self.classifier.classify(phrases, are_arguments=spans is not None)
         for (clause, _), option in zip(phrases, labelled, strict=True):
             options[clause].append(option)
@@ -228,10 +232,10 @@ class Stages:
             )
 
     def with_encoder(self, name: str) -> Stages:
-        if (encoding := self.classifier.likeness.encoding) is None:
+        if (encoding := self.classifier.dense_features.encoding) is None:
             raise VerbkernError("this model was fitted with no encoder")
-        likeness = replace(self.classifier.likeness, encoding=encoding.moved_to(name))
-        return replace(self, classifier=replace(self.classifier, likeness=likeness))
+        dense_features = replace(self.classifier.dense_features, encoding=encoding.moved_to(name))
+        return replace(self, classifier=replace(self.classifier, dense_features=dense_features))
 
 
 def are_heads(arguments: Iterable[Iterable[Argument]]) -> bool:

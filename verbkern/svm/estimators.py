@@ -18,8 +18,8 @@ from sklearn.utils.validation import check_is_fitted
 from verbkern import defaults, progress
 from verbkern.errors import VerbkernError
 from verbkern.kernels.base import Kernel
+from verbkern.kernels.blocks import whole_matrix
 from verbkern.kernels.combined import with_all_views
-from verbkern.kernels.squares import whole_matrix
 from verbkern.kernels.tree import TreeKernel
 from verbkern.storage import parts
 from verbkern.storage.archive import Archive, require

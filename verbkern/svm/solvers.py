@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from sklearn.svm import SVC, SVR
 
 from verbkern.errors import VerbkernError
-from verbkern.kernels.squares import Indexed
+from verbkern.kernels.blocks import Indexed
 from verbkern.runtime import one_blas_thread
 
 MAX_LANDMARKS = 30_000

@@ -13,7 +13,7 @@ from joblib import effective_n_jobs
 
 from verbkern import progress
 from verbkern.kernels.base import Kernel
-from verbkern.kernels.squares import Indexed
+from verbkern.kernels.blocks import Indexed
 from verbkern.runtime import in_batches
 from verbkern.storage.archive import Archive, require
 from verbkern.svm.solvers import DecisionFunction

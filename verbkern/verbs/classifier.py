@@ -28,25 +28,24 @@ from verbkern.kernels.combined import KernelProduct, KernelSum
 from verbkern.kernels.kinds import tree_for_kernel
 from verbkern.kernels.tree import TreeKernel
 from verbkern.lexicons.lexicon import Lexicon, PublishedLexicon, for_labels, read_lexicon
-from verbkern.runtime import collected_later, one_blas_thread
+from verbkern.runtime import gc_paused, one_blas_thread
 from verbkern.storage import parts
 from verbkern.storage.archive import Archive, Count, require
 from verbkern.svm.solvers import check_positive
 from verbkern.svm.support import SupportSet, restore_functions, store_functions
 from verbkern.syntax.adapters import as_instances
 from verbkern.syntax.classes import Spellings
+from verbkern.syntax.conversion import in_scheme_of
 from verbkern.syntax.labels import NONE
 from verbkern.syntax.representation import Representation
 from verbkern.syntax.sentence import Instance
-from verbkern.syntax.universal import in_scheme_of
 from verbkern.vectors.contexts import Encoding, caching_on_disk
 from verbkern.vectors.word_vectors import WordVectors
 from verbkern.verbs import explaining
 from verbkern.verbs.base import SmoothedModel
 from verbkern.verbs.calibration import Calibration, calibrate
+from verbkern.verbs.data import Dataset, Split, labelled, splits
 from verbkern.verbs.inventory import Basis, Inventory
-from verbkern.verbs.labelled import Labelled, labelled
-from verbkern.verbs.splits import Split, splits
 from verbkern.verbs.training import NONE_RULES, Margins, Trainer, accuracy, winner
 from verbkern.verbs.unseen import UnseenRanker, UnseenSettings
 from verbkern.verbs.views import (
@@ -268,7 +267,7 @@ class VerbClassifier(ClassifierMixin, SmoothedModel):
             raise VerbkernError("tree_share is only for a model with an encoder")
         Representation(self.tree, self.prune, self.depth, self.ancestors)
 
-    def _fit(self, data: Labelled, kernel: TreeKernel) -> Self:
+    def _fit(self, data: Dataset, kernel: TreeKernel) -> Self:
         """Train with a kernel that already has its vectors."""
         data, codes = data.with_names()
         folds: list[Split] = []
@@ -313,7 +312,7 @@ class VerbClassifier(ClassifierMixin, SmoothedModel):
     @caching_on_disk()
     def _training_set(
         self,
-        data: Labelled,
+        data: Dataset,
         kernel: TreeKernel,
         folds: Sequence[Split],
         codes: Mapping[str, int] | None = None,
@@ -392,7 +391,7 @@ class VerbClassifier(ClassifierMixin, SmoothedModel):
         check_is_fitted(self)
         return _verbs(as_instances(X), self.units_)
 
-    @collected_later()
+    @gc_paused()
     @one_blas_thread()
     def classify(self, X: Iterable[Any]) -> list[Decision]:
         """Decide each verb's class, and say what the decision rests on.

@@ -17,7 +17,7 @@ from verbkern.explain.explanation import Explanation, Neighbour
 from verbkern.explain.fragments import (
     Fragment,
     Fragments,
-    Weighted,
+    WeightedTrees,
     fired_fragments,
     heaviest_fragments,
 )
@@ -167,7 +167,7 @@ class Explainer:
 
     def _function(
         self, part: Part, signs: Mapping[str, int], verb: str | None
-    ) -> tuple[Weighted, np.ndarray]:
+    ) -> tuple[WeightedTrees, np.ndarray]:
         """Return one view's share of a signed sum of margins, and which examples have the verb."""
         total = np.zeros(len(self.support.examples))
         for name, sign in signs.items():
@@ -178,6 +178,6 @@ class Explainer:
         own = np.array([verb in (None, each[VERB]) for each in examples], bool)
         weights = total[used] * part.weight * np.where(own, 1, kernel_terms(self.support.kernel)[1])
         sentences = [self.sentences[number] if self.sentences else "" for number in used]
-        return Weighted(
+        return WeightedTrees(
             part.kernel, [each[part.view] for each in examples], weights, sentences
         ), own

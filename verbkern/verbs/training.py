@@ -10,14 +10,13 @@ import numpy as np
 from joblib import Parallel, delayed
 
 from verbkern import progress
-from verbkern.kernels.cluster import on_cluster, spread
-from verbkern.kernels.squares import Indexed
+from verbkern.kernels.blocks import Indexed, on_cluster, spread
 from verbkern.runtime import one_blas_thread
 from verbkern.svm import solvers
 from verbkern.svm.solvers import DecisionFunction
 from verbkern.syntax.labels import NONE
+from verbkern.verbs.data import Split
 from verbkern.verbs.inventory import Inventory
-from verbkern.verbs.splits import Split
 
 Result = TypeVar("Result")
 NONE_RULES = ("class", "margin")

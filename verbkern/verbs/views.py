@@ -17,7 +17,7 @@ from verbkern.kernels.base import Kernel
 from verbkern.kernels.combined import KernelProduct, KernelSum, Part
 from verbkern.kernels.tree import ContextualKernel, ContextualTree, TreeKernel
 from verbkern.kernels.vector import EqualityKernel, VectorKernel
-from verbkern.runtime import collected_later
+from verbkern.runtime import gc_paused
 from verbkern.storage.archive import Count, Share
 from verbkern.syntax import labels
 from verbkern.syntax.arguments import argument_tree, window_tree
@@ -84,7 +84,7 @@ class Views:
             trees[WINDOW] = window_tree(instance.sentence, instance.target, *self.context[:2])
         return trees
 
-    @collected_later()
+    @gc_paused()
     def examples(self, instances: Sequence[Instance], verbs: Sequence[str]) -> list[Example]:
         examples: list[Example] = []
         found = self.encoding and self.encoding.contexts(instances)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from verbkern.kernels.engine.cosines import Cosines, RowWords, fill_bundle
-from verbkern.kernels.engine.jit import entry_point, helper
+from verbkern.kernels.engine.jit import entry_point, helper, zeros
 from verbkern.kernels.engine.lanes import (
     LANES,
     fetch_and_add,
@@ -25,13 +25,12 @@ from verbkern.kernels.engine.panels import (
     lane_rows_for,
     select_similarities,
 )
-from verbkern.kernels.engine.pool import zeros
 from verbkern.kernels.engine.recurrence import Rule, state_rows
 from verbkern.kernels.engine.rows import Rows
 from verbkern.kernels.engine.tiles import Tile, plan_tile
 
 
-class Target(NamedTuple):
+class Output(NamedTuple):
     """Where a block's values go, and the factors that normalise them."""
 
     matrix: np.ndarray
@@ -52,7 +51,7 @@ class Block(NamedTuple):
     cosines: Cosines
     columns: Nodes
     tile_start: np.ndarray
-    target: Target
+    output: Output
 
 
 class Memory(NamedTuple):
@@ -72,9 +71,9 @@ def fill_block(block: Block, memory: Memory, thread: int) -> None:
 
     A tile that does not fit in the arena is left undone, and counted in ROWS_LACKING.
     """
-    rule, rows, words, cosines, columns, tile_start, target = block
+    rule, rows, words, cosines, columns, tile_start, output = block
     arena, pool, counters = memory.arenas[thread], memory.pools[thread], memory.counters
-    bundles, height = len(words.bundle_group), len(target.row_scale)
+    bundles, height = len(words.bundle_group), len(output.row_scale)
     while fetch_and_add(counters, BUNDLES_DONE, 0) < bundles:
         bundle = fetch_and_add(counters, BUNDLES_TAKEN, 1)
         if bundle < bundles:
@@ -92,13 +91,13 @@ def fill_block(block: Block, memory: Memory, thread: int) -> None:
             fetch_and_add(counters, ROWS_LACKING, size - len(arena))
             return
         # The row of the tile's first tree; negative when the tile lies left of the diagonal.
-        diagonal = target.first_column + first - target.first_row if target.symmetric else -1
+        diagonal = output.first_column + first - output.first_row if output.symmetric else -1
         first_row = max(diagonal, 0)
         for row in range(first_row * strips, height * strips):
             store(scratch.totals, row, fill(arena, 0))
         select_similarities(words, cosines, tile, first_row, scratch)
         compare_panels(rule, rows, tile, first_row, strips, scratch)
-        if not _write_tile(target, first, width, diagonal, scratch):
+        if not _write_tile(output, first, width, diagonal, scratch):
             fetch_and_add(counters, OVERFLOWS, 1)
 
 
@@ -149,16 +148,16 @@ def _lay_out(
 
 
 @helper
-def _write_tile(target: Target, first: int, width: int, diagonal: int, scratch: Scratch) -> bool:
+def _write_tile(output: Output, first: int, width: int, diagonal: int, scratch: Scratch) -> bool:
     """Scale a tile's totals and copy them out, mirrored too if the matrix is symmetric."""
-    totals, strips, height = scratch.totals, lane_rows_for(width), len(target.row_scale)
-    numbers, first_row, left = flat(totals), max(diagonal, 0), target.first_column + first
-    column_scale = target.column_scale[first : first + strips * LANES].reshape(-1, LANES)
+    totals, strips, height = scratch.totals, lane_rows_for(width), len(output.row_scale)
+    numbers, first_row, left = flat(totals), max(diagonal, 0), output.first_column + first
+    column_scale = output.column_scale[first : first + strips * LANES].reshape(-1, LANES)
     spoiled = zero = fill(totals, 0)
-    one, nearly_one = fill(totals, 1), fill(totals, 1 + target.rounding)
+    one, nearly_one = fill(totals, 1), fill(totals, 1 + output.rounding)
     for row in range(first_row, height):
         for strip in range(strips):
-            scale = load(column_scale, strip) * fill(totals, target.row_scale[row])
+            scale = load(column_scale, strip) * fill(totals, output.row_scale[row])
             value = round_down(load(totals, row * strips + strip) * scale, one, nearly_one)
             store(totals, row * strips + strip, value)
             spoiled = spoiled + value * zero  # NaN once any value is not finite
@@ -167,17 +166,17 @@ def _write_tile(target: Target, first: int, width: int, diagonal: int, scratch: 
             value = numbers[(diagonal + row) * strips * LANES + column]
             numbers[(diagonal + column) * strips * LANES + row] = value
     for row in range(first_row, height):
-        _copy(numbers[row * strips * LANES :], target.matrix[target.first_row + row][left:], width)
+        _copy(numbers[row * strips * LANES :], output.matrix[output.first_row + row][left:], width)
 
     parts, turned = lane_rows_for(height - first_row), scratch.sums
     for lane in range(LANES):
         scratch.panel[lane], scratch.lane_rows[lane] = lane * strips, lane * parts
-    for strip in range(strips if target.symmetric else 0):
+    for strip in range(strips if output.symmetric else 0):
         for part in range(parts):
             source = (first_row + part * LANES) * strips + strip
             transpose(totals, scratch.panel, source, turned, scratch.lane_rows, part)
         for lane in range(min(LANES, width - strip * LANES)):
-            out = target.matrix[left + strip * LANES + lane][target.first_row + first_row :]
+            out = output.matrix[left + strip * LANES + lane][output.first_row + first_row :]
             _copy(flat(turned)[lane * parts * LANES :], out, height - first_row)
 
     store(turned, 0, spoiled)

@@ -20,14 +20,14 @@ from verbkern.kernels.engine.core import (
     TILES_TAKEN,
     Block,
     Memory,
-    Target,
+    Output,
 )
 from verbkern.kernels.engine.cosines import plan_cosines
+from verbkern.kernels.engine.jit import new_pool, pool_size
 from verbkern.kernels.engine.lanes import LANES, lane_array
 from verbkern.kernels.engine.matching import Matcher
 from verbkern.kernels.engine.nodes import NOTHING, FlatTrees, Nodes
 from verbkern.kernels.engine.pairwise import self_kernels, space_needed
-from verbkern.kernels.engine.pool import new_pool, pool_size
 from verbkern.kernels.engine.recurrence import Rule
 from verbkern.kernels.engine.rows import RowBlock, plan_rows
 from verbkern.kernels.engine.threads import run_block, thread_count
@@ -203,10 +203,10 @@ class Engine(NamedTuple):
                     if symmetric and left > top:
                         break
                     scales = row_scale[top : top + height], column_scale[left:]
-                    target = Target(out, top, left, *scales, symmetric, rounding)
+                    output = Output(out, top, left, *scales, symmetric, rounding)
                     nodes = columns.flat.nodes.between(left, stop)
                     for done, finite in self._fill_block(
-                        block, nodes, columns.flat.vectors, target
+                        block, nodes, columns.flat.vectors, output
                     ):
                         if not finite:
                             return False
@@ -214,10 +214,10 @@ class Engine(NamedTuple):
         return True
 
     def _fill_block(
-        self, block: RowBlock, nodes: Nodes, vectors: np.ndarray, target: Target
+        self, block: RowBlock, nodes: Nodes, vectors: np.ndarray, output: Output
     ) -> Iterator[tuple[int, bool]]:
         """Fill one block, yielding each call's number of columns and whether all was finite."""
-        rows, dtype, tiling = block.rows, target.matrix.dtype, self.tiling
+        rows, dtype, tiling = block.rows, output.matrix.dtype, self.tiling
         group = block.local_group[np.minimum(nodes.group, len(block.local_group) - 1)]
         words = block.words._replace(packed=block.words.packed.astype(dtype, copy=False))
         cosines, word = plan_cosines(words, vectors, nodes.word, group, dtype)
@@ -245,7 +245,7 @@ class Engine(NamedTuple):
             _arenas(threads, arena_rows, dtype), pools, np.zeros(len(COUNTERS), np.int64)
         )
         for first, last in pairwise(_cuts((pairs[tiles], tiling.call_pairs * threads))):
-            work = Block(self.rule, rows, words, cosines, columns, tiles[first : last + 1], target)
+            work = Block(self.rule, rows, words, cosines, columns, tiles[first : last + 1], output)
             while True:
                 memory.counters[[TILES_TAKEN, ROWS_LACKING]] = 0
                 run_block(work, memory)

@@ -1,7 +1,7 @@
 """How the engine's functions are compiled and cached.
 
 Compiled code allocates nothing: Python hands it memory. It then counts no references, which
-makes it quicker both to compile and to run.
+makes it quicker both to compile and to run. Its working arrays are cut from a pool of int32.
 """
 
 from __future__ import annotations
@@ -15,13 +15,18 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import event
+import numpy as np
+from numba import types
+from numba.core import cgutils, event
 from numba.extending import lower_builtin, type_callable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _COMMON = {"nogil": True, "error_model": "numpy", "no_rewrites": True}
 _SERIAL = {"_nrt": False, **_COMMON}
+
+# Planning takes at most about 40 numbers for each node, and 16 for each group.
+_FOR_EACH_NODE, _FOR_EACH_GROUP = 48, 20
 
 
 class _WhileCompiling(event.Listener):
@@ -107,3 +112,37 @@ def borrowed_array(context: Any, builder: Any, kind: Any, data: Any, count: Any)
         array, data=data, shape=[count], strides=[size], itemsize=size, meminfo=None
     )
     return array._getvalue()
+
+
+def pool_size(nodes: int, groups: int = 0) -> int:
+    return _FOR_EACH_NODE * nodes + _FOR_EACH_GROUP * groups + 256
+
+
+def new_pool(size: int) -> np.ndarray:
+    """`pool[0]` counts the numbers in use, so setting it to 0 frees them all."""
+    pool = np.empty(size, np.int32)
+    pool[0] = 0
+    return pool
+
+
+def zeros(pool: np.ndarray, count: int) -> np.ndarray:
+    """Take `count` zeros. They borrow the pool's memory, so they must not outlive it."""
+    taken = pool[pool[0] + 1 :][:count].reshape(count)
+    pool[0] += count
+    taken[:] = 0
+    return taken
+
+
+@compiles(zeros, lambda pool, count: pool, types.Array, types.Integer)
+def _zeros(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    """Numba lets no function return a slice unless it counts references, so build one by hand."""
+    kind, count = signature.args[0], context.cast(builder, args[1], signature.args[1], types.intp)
+    pool = context.make_array(kind)(context, builder, args[0])
+    used = builder.sext(builder.load(pool.data), count.type)
+    stop = builder.add(used, count)
+    with cgutils.if_unlikely(builder, builder.icmp_unsigned(">=", stop, pool.nitems)):
+        context.call_conv.return_user_exc(builder, MemoryError, ("the engine's pool is too small",))
+    builder.store(builder.trunc(stop, pool.data.type.pointee), pool.data)
+    data = builder.gep(pool.data, [builder.add(used, count.type(1))])
+    cgutils.memset(builder, data, builder.mul(count, pool.itemsize), 0)
+    return borrowed_array(context, builder, kind, data, count)

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from verbkern.kernels.engine.jit import entry_point, helper
+from verbkern.kernels.engine.jit import entry_point, helper, zeros
 from verbkern.kernels.engine.nodes import NOTHING, Nodes
-from verbkern.kernels.engine.pool import zeros
 from verbkern.kernels.engine.recurrence import Rule, Steps, state_rows, walk
 from verbkern.kernels.engine.sharing import share_subtrees
 

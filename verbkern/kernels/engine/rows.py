@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from verbkern.kernels.engine.cosines import RowWords, pack_row_words
+from verbkern.kernels.engine.jit import new_pool, pool_size
 from verbkern.kernels.engine.nodes import NOTHING, FlatTrees
-from verbkern.kernels.engine.pool import new_pool, pool_size
 from verbkern.kernels.engine.recurrence import Rule
 from verbkern.kernels.engine.sharing import share_subtrees, sort_by_key
 from verbkern.syntax.forest import take_spans

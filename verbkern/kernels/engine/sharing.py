@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from verbkern.kernels.engine.jit import array_entry_point, helper
+from verbkern.kernels.engine.jit import array_entry_point, helper, zeros
 from verbkern.kernels.engine.nodes import NOTHING, Nodes
-from verbkern.kernels.engine.pool import zeros
 
 
 class Shared(NamedTuple):

@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from verbkern.kernels.engine.jit import helper, inlined
+from verbkern.kernels.engine.jit import helper, inlined, zeros
 from verbkern.kernels.engine.lanes import LANES
 from verbkern.kernels.engine.nodes import NOTHING, Nodes
-from verbkern.kernels.engine.pool import zeros
 from verbkern.kernels.engine.sharing import Shared, share_subtrees, sort_by_key
 
 

@@ -1,4 +1,4 @@
-"""spaCy's English parses in Universal Dependencies, so that one role model serves both schemes."""
+"""Converting a parse to the scheme of relations that a model was trained on."""
 
 from __future__ import annotations
 

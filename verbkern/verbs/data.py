@@ -1,8 +1,8 @@
-"""A verb classifier's training or test data, checked."""
+"""A verb classifier's labelled data, and its division into folds."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -16,19 +16,23 @@ from verbkern.syntax.adapters import as_instances
 from verbkern.syntax.classes import is_missing, one_spelling
 from verbkern.syntax.sentence import Instance
 
+HELD_OUT_SHARE = 0.3  # as in section 5.1
 
-class Labelled(NamedTuple):
+Split = tuple[np.ndarray, np.ndarray]
+
+
+class Dataset(NamedTuple):
     """The instances that have a label and a weight above 0."""
 
     instances: list[Instance]
     labels: np.ndarray  # all strings, or all whole numbers
     weights: np.ndarray
 
-    def take(self, chosen: np.ndarray) -> Labelled:
+    def take(self, chosen: np.ndarray) -> Dataset:
         instances = [self.instances[number] for number in chosen]
-        return Labelled(instances, self.labels[chosen], self.weights[chosen])
+        return Dataset(instances, self.labels[chosen], self.weights[chosen])
 
-    def with_names(self) -> tuple[Labelled, dict[str, int] | None]:
+    def with_names(self) -> tuple[Dataset, dict[str, int] | None]:
         """Return the data with class names as labels and, if they were numbers, each name's.
 
         scikit-learn numbers the classes in `cross_val_predict`. A lexicon needs their names, which
@@ -45,9 +49,7 @@ class Labelled(NamedTuple):
         return self._replace(labels=np.array(names, dtype=object)), codes
 
 
-def labelled(
-    X: Iterable[Any], y: Iterable[Any], sample_weight: ArrayLike | None = None
-) -> Labelled:
+def labelled(X: Iterable[Any], y: Iterable[Any], sample_weight: ArrayLike | None = None) -> Dataset:
     """Check instances and their labels. Those with no label are left out."""
     instances, labels = as_instances(X), list(y)
     if len(instances) != len(labels):
@@ -64,4 +66,26 @@ def labelled(
         labels = list(map(int, labels))
     else:
         labels = one_spelling(map(str, labels))
-    return Labelled([instances[n] for n in kept], np.array(labels, dtype=object), weights[kept])
+    return Dataset([instances[n] for n in kept], np.array(labels, dtype=object), weights[kept])
+
+
+def shuffled_places(instances: Sequence[Instance], seed: int) -> np.ndarray:
+    """Give each instance its sentence's place in a random order of the sentences, in [0, 1)."""
+    numbers: dict[tuple[str, ...], int] = {}
+    texts = (tuple(instance.sentence.forms) for instance in instances)
+    sentence = [numbers.setdefault(text, len(numbers)) for text in texts]
+    return np.random.default_rng(seed).permutation(len(numbers))[sentence] / len(numbers)
+
+
+def splits(instances: Sequence[Instance], folds: int | None = None, seed: int = 0) -> list[Split]:
+    """Return the training and held-out positions of each fold or, with no folds, of 70% and 30%."""
+    if folds is not None and not 2 <= folds <= len(instances):
+        raise VerbkernError(f"the folds must number from 2 to {len(instances)}, not {folds}")
+    place = shuffled_places(instances, seed)
+    if folds is None:
+        held_out = [place < HELD_OUT_SHARE]
+    else:
+        held_out = [np.floor(place * folds + 1e-9) == fold for fold in range(folds)]
+    if any(held.all() or not held.any() for held in held_out):
+        raise VerbkernError("there are too few distinct sentences to hold some out")
+    return [(np.flatnonzero(~held), np.flatnonzero(held)) for held in held_out]
