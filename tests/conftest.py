@@ -6,9 +6,12 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import verbkern as vk
+from tests import miniature
 from tests.miniature import write_folder
 from verbkern import sample
 from verbkern.cli import main
+from verbkern.defaults import DEFAULT_PARSER
+from verbkern.sample.files import write_sample
 
 settings.register_profile(
     "seeded",
@@ -163,3 +166,15 @@ def lexicons(data, tmp_path_factory):
         with tarfile.open(archive) as packed:
             packed.extractall(path, filter="data")
     return path
+
+
+@pytest.fixture
+def sample_folder(tmp_path, monkeypatch, parser):
+    """Miniatures stand in for the downloads: spaCy's model, SemLink and NLTK's corpora."""
+    write_sample(folder := tmp_path / "work")
+    (folder / DEFAULT_PARSER).symlink_to(parser)
+    miniature.write_folder(folder / "semlink-1.2.2c", miniature.SEMLINK)
+    for name, files in {"treebank": miniature.TREEBANK, "propbank": miniature.PROPBANK}.items():
+        miniature.write_folder(tmp_path / "corpora" / name, files)
+    monkeypatch.setenv("NLTK_DATA", str(tmp_path))
+    monkeypatch.chdir(folder)

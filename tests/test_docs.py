@@ -8,10 +8,8 @@ import pytest
 from distributed import LocalCluster
 from typer.main import get_command
 
-from tests import miniature
 from verbkern.cli import app
 from verbkern.defaults import DEFAULT_PARSER
-from verbkern.sample.files import write_sample
 
 ROOT = Path(__file__).parents[1]
 PAGES = {page.name: page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
@@ -31,18 +29,6 @@ def check_options(words):
     while hasattr(command, "commands"):
         command, words = command.commands[words[0]], words[1:]
     command.make_context("verbkern", words)
-
-
-@pytest.fixture
-def sample_folder(tmp_path, monkeypatch, parser):
-    """Miniatures stand in for the downloads: spaCy's model, SemLink and NLTK's corpora."""
-    write_sample(folder := tmp_path / "work")
-    (folder / DEFAULT_PARSER).symlink_to(parser)
-    miniature.write_folder(folder / "semlink-1.2.2c", miniature.SEMLINK)
-    for name, files in {"treebank": miniature.TREEBANK, "propbank": miniature.PROPBANK}.items():
-        miniature.write_folder(tmp_path / "corpora" / name, files)
-    monkeypatch.setenv("NLTK_DATA", str(tmp_path))
-    monkeypatch.chdir(folder)
 
 
 @pytest.mark.parametrize(
