@@ -45,7 +45,7 @@ def run(inputs: Inputs) -> None:
     model, (instances, _) = vk.load_model(file), vk.read_instances(test, "Frame")
     report("model.fit, FrameNet", call(partial(vk.load_model(file).fit, *inputs.framenet)))
 
-    machines = model.fitted_.support.machines
+    machines = model.support_.functions
     largest = sorted(machines, key=lambda name: -len(machines[name].support))[:10]
     slowest = max(call(partial(model.fragments, name), 0) for name in largest)
     report(

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from html import escape
 from typing import Any
+
+from markupsafe import Markup, escape
 
 from verbkern.extras import need
 
@@ -24,20 +25,15 @@ STYLE = """
 """
 
 
-class Markup(str):
-    """Finished HTML. Any other string is escaped when it goes into an element."""
-
-
 def join(parts: Iterable[object]) -> Markup:
-    return Markup(
-        "".join(part if isinstance(part, Markup) else escape(str(part)) for part in parts)
-    )
+    """Join pieces of a page. Each is escaped, unless it is `Markup` already."""
+    return Markup().join(map(escape, parts))
 
 
 def tag(name: str, *children: object, **attributes: object) -> Markup:
     """Make an element. In an attribute's name `_` stands for `-`, and `class_` for `class`."""
     listed = "".join(
-        f' {key.rstrip("_").replace("_", "-")}="{escape(str(value))}"'
+        f' {key.rstrip("_").replace("_", "-")}="{escape(value)}"'
         for key, value in attributes.items()
     )
     return Markup(f"<{name}{listed}>{join(children)}</{name}>")

@@ -19,6 +19,6 @@ def write_page(path: PathLike, title: str, content: Iterable[Markup]) -> None:
     """Write one HTML file that loads nothing and runs nothing."""
     suffixes.HTML.check(path)
     with write_text(path) as out:
-        out.write(_OPENING.format(title=tag("title", title), style=STYLE) + tag("h1", title))
+        out.writelines([_OPENING.format(title=tag("title", title), style=STYLE), tag("h1", title)])
         out.writelines(content)
         out.write("</body></html>\n")

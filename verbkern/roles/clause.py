@@ -8,19 +8,22 @@ from typing import NamedTuple
 
 from verbkern.syntax.arguments import understood_slots
 from verbkern.syntax.conversion import as_universal, with_known_names
+from verbkern.syntax.relations import (
+    COMPLEMENTS,
+    FUNCTION_WORDS,
+    MARKERS,
+    OPENS_PHRASE,
+    PARTICLE,
+    PASSIVE,
+    SURFACE_SUBJECTS,
+    canonical,
+)
 from verbkern.syntax.sentence import NO_HEAD, Instance, Sentence
 
 _DEPENDENTS_A_SIDE = 8  # keeps a predicate's candidates few in a sentence of any length
 _CLOSING = {")": "(", "]": "["}
 
 _ANCESTORS, _LONGEST_PATH, _MOST_PARTS = 5, 6, 4
-_PASSIVE = frozenset({"aux:pass", "nsubj:pass", "csubj:pass"})
-
-# Words that only complete a phrase. Nothing under them is a candidate.
-_MINOR = frozenset(
-    {"punct", "det", "case", "cc", "aux:pass", "cop", "fixed", "flat", "goeswith", "P"}
-)
-_OPENERS = ("case", "mark", "cc", "advmod")
 
 
 class Span(NamedTuple):
@@ -38,6 +41,7 @@ class Parse:
         self.dependents = sentence.dependents()
         self.lemmas, self.tags = list(map(sentence.lemma, tokens)), list(map(sentence.tag, tokens))
         self.is_punctuation = [tag == "PUNCT" for tag in map(sentence.universal_tag, tokens)]
+        self.is_function_word = [canonical(name) in FUNCTION_WORDS for name in sentence.relations]
         self.first, self.stop = list(tokens), [token + 1 for token in tokens]  # of each subtree
         self.depth, self.marker = [0] * len(tokens), [""] * len(tokens)
         downward = list(self.dependents[NO_HEAD])
@@ -46,7 +50,7 @@ class Parse:
         for token in downward:
             if (head := sentence.heads[token]) != NO_HEAD:
                 self.depth[token] = self.depth[head] + 1
-                if sentence.relations[token] in ("case", "mark") and not self.marker[head]:
+                if sentence.relations[token] in MARKERS and not self.marker[head]:
                     self.marker[head] = self.lemmas[token]
         for token in reversed(downward):
             if (head := sentence.heads[token]) != NO_HEAD:
@@ -93,10 +97,10 @@ class Clause:
         below = parse.near(target, target)
         kinds = {relations[token] for token in below}
         self.voice = _voice(parse.tags[target], kinds)
-        self.has_subject = not kinds.isdisjoint(("nsubj", "nsubj:pass", "csubj", "SBJ"))
-        self.valence = " ".join(sorted(kinds & {"obj", "iobj", "ccomp", "xcomp", "OBJ"}))
+        self.has_subject = not SURFACE_SUBJECTS.isdisjoint(map(canonical, kinds))
+        self.valence = " ".join(sorted(kind for kind in kinds if canonical(kind) in COMPLEMENTS))
         self.verb = parse.lemmas[target] + "".join(
-            f" {parse.lemmas[token]}" for token in below if relations[token] == "compound:prt"
+            f" {parse.lemmas[token]}" for token in below if relations[token] == PARTICLE
         )
         self.slots = {head: role for role, head in understood_slots(sentence, target)}
 
@@ -136,7 +140,7 @@ class Clause:
 
 
 def _voice(tag: str, relations_below: set[str]) -> str:
-    if relations_below & _PASSIVE:
+    if relations_below & PASSIVE:
         return "passive"
     return "participle" if tag == "VBN" and "aux" not in relations_below else "active"
 
@@ -169,14 +173,14 @@ def candidates(clause: Clause, heads: bool, paths: Container[str] | None = None)
 
 def _heads(clause: Clause) -> Iterator[int]:
     """Yield the predicate's ancestors, what hangs from it or them, and a little of the rest."""
-    parse, relations = clause.parse, clause.parse.sentence.relations
+    parse, is_function_word = clause.parse, clause.parse.is_function_word
     yield from clause.ancestors[1:]
     for height, above in enumerate(clause.ancestors):
         for token in parse.near(above, clause.target):
-            if token not in clause.ancestors and relations[token] not in _MINOR:
+            if token not in clause.ancestors and not is_function_word[token]:
                 yield token
                 if height < 2 or token < clause.target:
-                    yield from (n for n in parse.near(token, token) if relations[n] not in _MINOR)
+                    yield from (n for n in parse.near(token, token) if not is_function_word[n])
 
 
 def _spans(clause: Clause, heads: Iterable[int]) -> list[Span]:
@@ -196,7 +200,7 @@ def _extents(clause: Clause, head: int) -> list[tuple[int, int]]:
     starts = [start]
     if head in clause.ancestors:  # of a governor, the noun phrase may be wanted without its clause
         starts += [parse.first[token] for token in below[1:] if token < head] + [head]
-    elif below and below[0] < head and parse.sentence.relations[below[0]] in _OPENERS:
+    elif below and below[0] < head and parse.sentence.relations[below[0]] in OPENS_PHRASE:
         starts.append(parse.stop[below[0]])
     # What follows the head may belong to something else.
     stops = [stop, *(parse.first[token] for token in below if token > head)]

@@ -8,12 +8,7 @@ from typing import NamedTuple
 from verbkern.formats.targets import Argument
 from verbkern.roles.clause import Clause
 from verbkern.storage.archive import Share
-
-# What the head of a noun phrase also governs when it heads a clause or follows a preposition.
-_OUTSIDE_NOUN_PHRASE = frozenset(
-    {"case", "mark", "cc", "cop", "aux", "nsubj", "csubj", "expl", "advcl", "obl", "parataxis"}
-    | {"discourse", "vocative", "advmod"}
-)
+from verbkern.syntax.relations import OUTSIDE_NOUN_PHRASE, without_subtype
 
 
 class Thresholds(NamedTuple):
@@ -86,9 +81,9 @@ def _phrase(clause: Clause, head: int) -> tuple[int, int]:
     relations = parse.sentence.relations
     modifies_head = head in clause.ancestors[1:] and parse.sentence.universal_tag(head) != "VERB"
     for token in parse.dependents[head]:
-        relation = relations[token].partition(":")[0]
+        relation = without_subtype(relations[token])
         # A conjunction before the phrase joins it to something else.
-        is_outside = relation in _OUTSIDE_NOUN_PHRASE if modifies_head else relation == "cc"
+        is_outside = relation in OUTSIDE_NOUN_PHRASE if modifies_head else relation == "cc"
         if is_outside and token < head:
             start = max(start, min(parse.stop[token], head))
         elif is_outside and modifies_head:

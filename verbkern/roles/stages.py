@@ -19,8 +19,8 @@ from verbkern.roles.network import NO_ROLE, Inputs, Network, RoleInventory, trai
 from verbkern.roles.spans import RoleSpan, Thresholds, without_overlaps
 from verbkern.runtime import gc_paused, one_blas_thread
 from verbkern.svm.nystrom import pick_landmarks
-from verbkern.syntax.conversion import UNIVERSAL_RELATIONS
 from verbkern.syntax.labels import NONE
+from verbkern.syntax.relations import IN_EVERY_SCHEME, UNIVERSAL, without_subtype
 from verbkern.vectors.contexts import Encoding
 
 IS_ARGUMENT = RoleInventory({NONE: ["argument"]})
@@ -218,12 +218,13 @@ class Stages:
 
     def _check_scheme(self, predicates: Sequence[Clause]) -> None:
         """Refuse parses in which most words have relations of a scheme that the model never saw."""
-        bases = {name.partition(":")[0] for name in self.relations}
-        if len(bases & UNIVERSAL_RELATIONS) > len(bases) / 2:
-            bases |= UNIVERSAL_RELATIONS
+        bases = {without_subtype(name) for name in self.relations}
+        if len(bases & UNIVERSAL) > len(bases) / 2:
+            bases |= UNIVERSAL
         counts = _relations(predicates)
-        del counts["punct"], counts["dep"]  # nearly every scheme has these two
-        foreign = Counter({n: c for n, c in counts.items() if n.partition(":")[0] not in bases})
+        for name in IN_EVERY_SCHEME:
+            del counts[name]
+        foreign = Counter({n: c for n, c in counts.items() if without_subtype(n) not in bases})
         if foreign.total() > counts.total() / 2:
             ours, theirs = (", ".join(sorted(each)[:3]) for each in (self.relations, foreign))
             raise VerbkernError(

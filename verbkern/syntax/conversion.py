@@ -5,28 +5,15 @@ from __future__ import annotations
 from collections.abc import Set
 from dataclasses import replace
 
-from verbkern.syntax.sentence import NO_HEAD, Sentence
-
-_RENAMED = {
-    **{"ROOT": "root", "dobj": "obj", "dative": "iobj", "acomp": "xcomp", "oprd": "xcomp"},
-    **{"attr": "xcomp", "nsubjpass": "nsubj:pass", "csubjpass": "csubj:pass", "neg": "advmod"},
-    **{"auxpass": "aux:pass", "relcl": "acl:relcl", "poss": "nmod:poss", "prt": "compound:prt"},
-    **{"npadvmod": "obl:npmod", "predet": "det:predet", "preconj": "cc:preconj"},
-    **{"intj": "discourse", "quantmod": "advmod", "prep": "advmod", "pobj": "nmod", "pcomp": "acl"},
-    **{"agent": "obl", "obl:agent": "obl"},  # only some treebanks tell the agent apart
-}
-# UD 2.15 merged the subtypes of nominals with no preposition. The present name comes first.
-_SYNONYMS = [
-    [f"{base}:{each}" for each in ("unmarked", "tmod", "npmod")] for base in ("obl", "nmod")
-]
-_SYNONYMS_OF = {name: names for names in _SYNONYMS for name in names}
-UNIVERSAL_RELATIONS = frozenset(
-    """acl advcl advmod amod appos aux case cc ccomp clf compound conj cop csubj dep det discourse
-    dislocated expl fixed flat goeswith iobj list mark nmod nsubj nummod obj obl orphan parataxis
-    punct reparandum root vocative xcomp""".split()  # noqa: SIM905
+from verbkern.syntax.relations import (
+    AFTER_CONVERSION,
+    PREDICATIVES,
+    PREPOSITIONS,
+    SYNONYMS,
+    TO_CONTENT_WORD,
 )
-_PREPOSITIONS = ("prep", "dative")
-_NOMINAL_TAGS = frozenset({"NOUN", "PROPN", "PRON", "NUM", "SYM", "DET"})
+from verbkern.syntax.sentence import NO_HEAD, Sentence
+from verbkern.syntax.tags import NOMINAL_TAGS
 
 
 def as_universal(sentence: Sentence) -> Sentence:
@@ -34,13 +21,13 @@ def as_universal(sentence: Sentence) -> Sentence:
 
     A parse with none of spaCy's or UD version 1's relations is returned as it is.
     """
-    if _RENAMED.keys().isdisjoint(sentence.relations):
+    if AFTER_CONVERSION.keys().isdisjoint(sentence.relations):
         return sentence
     arcs = _Arcs(sentence)
     arcs.raise_objects_of_prepositions()
     arcs.raise_predicatives()
     arcs.attach_markers()
-    relations = [_RENAMED.get(name, name) for name in arcs.relations]
+    relations = [AFTER_CONVERSION.get(name, name) for name in arcs.relations]
     return replace(sentence, heads=arcs.heads, relations=relations)
 
 
@@ -50,8 +37,8 @@ def with_known_names(sentence: Sentence, known: Set[str] | None) -> Sentence:
     With None for `known`, as in training, each takes its present name.
     """
     renamed = {
-        name: next((other for other in _SYNONYMS_OF[name] if known is None or other in known), name)
-        for name in _SYNONYMS_OF.keys() & set(sentence.relations) - (known or set())
+        name: next((other for other in SYNONYMS[name] if known is None or other in known), name)
+        for name in SYNONYMS.keys() & set(sentence.relations) - (known or set())
     }
     if not renamed:
         return sentence
@@ -93,16 +80,16 @@ class _Arcs:
     def raise_objects_of_prepositions(self) -> None:
         tag, relations = self.sentence.universal_tag, self.relations
         for token, relation in enumerate(self.sentence.relations):
-            if relation not in ("pobj", "pcomp") or not self._is_under_its_own_head(token):
+            if relation not in TO_CONTENT_WORD or not self._is_under_its_own_head(token):
                 continue
             if token < self.heads[token]:  # a stranded preposition
                 continue
             is_clause = relation == "pcomp" and tag(token) != "ADP"
             self._raise(token, "mark" if is_clause else "case")
-            while relations[token] in _PREPOSITIONS and (head := self.heads[token]) != NO_HEAD:
-                if relations[head] in _PREPOSITIONS and tag(head) == "ADP":  # as in "out of"
+            while relations[token] in PREPOSITIONS and (head := self.heads[token]) != NO_HEAD:
+                if relations[head] in PREPOSITIONS and tag(head) == "ADP":  # as in "out of"
                     self._raise(token, "case")
-                elif tag(head) in _NOMINAL_TAGS:
+                elif tag(head) in NOMINAL_TAGS:
                     relations[token] = "acl" if is_clause else "nmod"
                 else:
                     relations[token] = "advcl" if is_clause else "obl"
@@ -110,11 +97,7 @@ class _Arcs:
     def raise_predicatives(self) -> None:
         for token, relation in enumerate(self.relations):
             head = self.heads[token]
-            if (
-                relation in ("attr", "acomp")
-                and head != NO_HEAD
-                and self.sentence.lemma(head) == "be"
-            ):
+            if relation in PREDICATIVES and head != NO_HEAD and self.sentence.lemma(head) == "be":
                 is_existential = any(self.relations[n] == "expl" for n in self.dependents[head])
                 if not is_existential:
                     self._raise(token, "cop")

@@ -13,6 +13,7 @@ from verbkern.syntax import labels
 from verbkern.syntax.adapters import as_parsed
 from verbkern.syntax.constituency import constituency_tree, phrases_of
 from verbkern.syntax.labels import LEXICAL, SYNTACTIC, TAG, TARGET
+from verbkern.syntax.relations import DROPPED_WHEN_LEAN, canonical
 from verbkern.syntax.sentence import NO_HEAD, Instance, Sentence, word_of
 from verbkern.syntax.tags import EMPTY
 from verbkern.syntax.tree import Tree
@@ -22,7 +23,6 @@ ROOT = labels.SYNTACTIC + "WORDS"
 # The dependents that a tree keeps under each token, with its top tokens under NO_HEAD.
 Kept = Mapping[int, Sequence[int]]
 
-_SLIGHT_RELATIONS = frozenset({"punct", "det", "cc", "P"})
 _SEVERAL_ROOTS = SYNTACTIC + "ROOTS"
 
 TREES = ("lct", "grct", "loct", "ct", "words")
@@ -70,7 +70,7 @@ def lean(sentence: Sentence, kept: Kept, target: int) -> Kept:
     return {
         head: [token for token in below if token in path]
         if head != target and (head in path or head == NO_HEAD)
-        else [token for token in below if relations[token] not in _SLIGHT_RELATIONS]
+        else [token for token in below if canonical(relations[token]) not in DROPPED_WHEN_LEAN]
         for head, below in kept.items()
     }
 

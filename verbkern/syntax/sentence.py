@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from verbkern.errors import VerbkernError
 from verbkern.syntax.labels import POS_SEPARATOR, normal_lemma
+from verbkern.syntax.relations import AUXILIARIES, VERB_CHAIN, canonical
 from verbkern.syntax.tags import (
     EMPTY,
     PENN_TO_UNIVERSAL,
@@ -19,7 +20,6 @@ from verbkern.syntax.tags import (
 Dependents = Sequence[Sequence[int]]
 
 NO_HEAD = -1
-_AUXILIARY_RELATIONS = frozenset({"aux", "auxpass", "aux:pass", "cop"})
 
 
 @lru_cache(2**16)
@@ -98,16 +98,14 @@ class Sentence:
         if len(unknown := [tag for tag in tags if tag not in UNIVERSAL_TAGS]) > len(tags) / 2:
             cause = f"finding verbs needs universal or Penn tags in UPOS, not {unknown[0][:40]!r}"
             raise VerbkernError(f"{self.origin}: {cause}")
-        # In CoNLL-2008 an auxiliary heads its verb, through the relation VC.
-        chains = {
-            head for head, name in zip(self.heads, self.relations, strict=True) if name == "VC"
-        }
+        arcs = zip(self.heads, self.relations, strict=True)
+        chains = {head for head, name in arcs if name == VERB_CHAIN}
         return [
             token
             for token, (upos, xpos) in enumerate(zip(self.upos, self.xpos, strict=True))
             if (upos == "VERB" or (upos == EMPTY and xpos[:1] == "V"))
             and token not in chains
-            and self.relations[token] not in _AUXILIARY_RELATIONS
+            and canonical(self.relations[token]) not in AUXILIARIES
         ]
 
     def __repr__(self) -> str:

@@ -31,9 +31,11 @@ _UNIVERSAL_LETTERS = {
     **{"INTJ": "u", "NOUN": "n", "NUM": "c", "PART": "t", "PRON": "p", "PROPN": "n"},
     **{"PUNCT": "x", "SCONJ": "i", "SYM": "s", "VERB": "v", "X": "f"},
 }
-
-
 UNIVERSAL_TAGS = frozenset({*_UNIVERSAL_LETTERS, EMPTY})
+NOMINAL_TAGS = frozenset({"NOUN", "PROPN", "PRON", "NUM", "SYM", "DET"})
+RELATIVE_PRONOUN_TAGS = frozenset({"WDT", "WP"})
+# How FrameNet ends the name of a lexical unit that is not a verb, as in `purchase.n`.
+FRAMENET_POS = {"NOUN": "n", "PROPN": "n", "ADJ": "a", "ADV": "adv", "ADP": "prep", "NUM": "num"}
 
 
 def in_their_columns(upos: str, xpos: str) -> tuple[str, str]:
