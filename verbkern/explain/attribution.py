@@ -10,24 +10,30 @@ from verbkern.explain.fragments import WeightedTrees
 from verbkern.kernels.engine.gram import Engine, Side
 from verbkern.kernels.engine.nodes import NOTHING
 
-# The quadrature is exact for fragments of up to twice as many nodes.
+# The most points of Gauss-Legendre quadrature. It is exact for fragments of up to twice as many
+# nodes.
 _MOST_POINTS = 16
-# The work grows with the square of a tree's size. Real verbs' trees have far fewer nodes.
+# Callers do not divide larger trees among their nodes, since the work grows with the square of a
+# tree's size. Real verbs' trees have far fewer nodes.
 MAX_NODES = 750
 
 
 def node_contributions(source: WeightedTrees, example: Any) -> np.ndarray:
-    """Return each node's part in the value of `source` at one tree.
+    """Return each node's share of the value that `source` gives to one tree.
 
-    Scale every node's factor by t, and a fragment of n nodes scales by tⁿ. Switching one node off
-    removes the fragments that hold it, and the integral of tⁿ / t from 0 to 1 is 1 / n.
+    A fragment of n nodes should give 1 / n of its value to each, but fragments are too many to
+    list. Instead, every node's factor in the kernel is multiplied by t, which multiplies such a
+    fragment by tⁿ. Making one node unmatchable removes exactly the fragments that contain it. That
+    loss, divided by t and integrated from 0 to 1, is the node's share, since tⁿ / t integrates to 1
+    / n.
     """
     support, weights = source.kernel.index(source.trees), source.weights
     tree = source.kernel.index_like(support, [example])
     rule, size = support.rule, len(tree.side.flat.nodes.label)
     nodes = tree.side.flat.nodes
     gated = np.flatnonzero((nodes.group != NOTHING) & ((nodes.arity > 0) | rule.leaves_count))
-    copies = tree.side.take(np.zeros(len(gated) + 1, np.int64))  # the last one stays whole
+    # Make a copy of the tree for each node, with that node unmatchable, and a last one intact.
+    copies = tree.side.take(np.zeros(len(gated) + 1, np.int64))
     copies.flat.nodes.group[np.arange(len(gated)) * size + gated] = NOTHING
     plan = list(Engine(rule).row_blocks(support.side))
 

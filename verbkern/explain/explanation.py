@@ -16,6 +16,8 @@ from verbkern.syntax.tree import Tree
 
 
 class Neighbour(NamedTuple):
+    """A support sentence, its kernel with the instance, and whether it is a positive example."""
+
     sentence: str
     similarity: float
     in_class: bool
@@ -23,29 +25,82 @@ class Neighbour(NamedTuple):
 
 @dataclass(frozen=True)
 class Explanation(Displayable):
-    """`contributions`, one for each word, with `other` and `bias` add up to the `margin`.
+    """Why a verb got its class: a margin, divided among the words of the sentence.
 
-    A verb with no rival class has no margin, and nothing to explain.
+    `VerbClassifier.explain` returns it. Print it for tables; in Jupyter it draws itself. The
+    `contributions`, `other` and `bias` add up to `margin`. A verb with only one candidate class has
+    no margin, so the fields from `margin` on keep their defaults.
+
+    Parameters
+    ----------
+    instance : Instance
+        The sentence and its target verb.
+    label : str
+        The predicted class.
+    basis : str
+        What the prediction rests on, as a value of `Basis`.
+    margins : mapping of str to float
+        The margin of each candidate class.
+    explained : str
+        The class whose margin is divided. It is `label`, unless another was asked for.
+    tree : Tree
+        The tree that the model built for the instance.
+    margin : float, default=0.0
+        The margin of `explained`.
+    bias : float, default=0.0
+        The intercept of that class's SVM.
+    contributions : list of float, optional
+        What each word of the sentence adds to the margin.
+    other : mapping of str to float, optional
+        The parts of the margin that belong to no one word, such as ``"structure"``.
+    fragments : list of Fragment, optional
+        The fragments that move the margin most. The `weight` of each is what it adds.
+    neighbours : list of Neighbour, optional
+        The nearest support sentences. Each has its `sentence`, its kernel value as `similarity`,
+        and `in_class`, which tells whether it is an example of `explained`.
+
+    Examples
+    --------
+    >>> from verbkern import sample
+    >>> X, y = vk.read_instances(sample.TRAIN, "VerbNet")
+    >>> why = vk.VerbClassifier().fit(X, y).explain(X[0])
+    >>> max(why.records(), key=lambda row: row["contribution"])["word"]
+    'repay'
     """
 
     instance: Instance
     label: str
     basis: str
     margins: Mapping[str, float]
-    explained: str  # the class whose margin is taken apart
+    explained: str
     tree: Tree
     margin: float = 0.0
     bias: float = 0.0
     contributions: list[float] = field(default_factory=list)
-    other: Mapping[str, float] = field(default_factory=dict)  # parts that belong to no one word
-    fragments: list[Fragment] = field(default_factory=list)  # each weight is what it added
+    other: Mapping[str, float] = field(default_factory=dict)
+    fragments: list[Fragment] = field(default_factory=list)
     neighbours: list[Neighbour] = field(default_factory=list)
 
     def records(self) -> list[dict[str, Any]]:
+        """List the words' contributions as plain data, for a table or for JSON.
+
+        Returns
+        -------
+        list of dict
+            The ``word`` and its ``contribution``, in the order of the sentence.
+        """
         words = zip(self.instance.sentence.forms, self.contributions, strict=False)
         return [{"word": word, "contribution": value} for word, value in words]
 
     def as_json(self) -> dict[str, Any]:
+        """Convert the explanation to plain data that `json.dumps` accepts.
+
+        Returns
+        -------
+        dict
+            Every field but `tree`, with the instance as text under ``sentence``. Infinite values
+            are left out of ``margins``.
+        """
         return {
             "sentence": str(self.instance),
             "label": self.label,
@@ -98,6 +153,7 @@ class Explanation(Displayable):
         return printable("\n\n".join(parts))
 
     def _shaded_words(self) -> Markup:
+        """Shade words blue if they speak for the class, and red if they speak against it."""
         forms, words = self.instance.sentence.forms, []
         largest = max(map(abs, self.contributions), default=0) or 1
         for token, (form, value) in enumerate(
@@ -112,7 +168,14 @@ class Explanation(Displayable):
         )
 
     def html(self) -> Markup:
-        # Of the fragments that speak for the class, the largest shows most.
+        """Show the sentence shaded by contribution, its tree, and the tables.
+
+        Returns
+        -------
+        Markup
+            The HTML, as a string.
+        """
+        # In the drawing, mark the largest of the fragments that speak for the class.
         helping = [
             each for each in self.fragments if each.weight > 0 and each.example_tree == self.tree
         ]

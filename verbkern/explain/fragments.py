@@ -1,4 +1,4 @@
-"""The tree fragments that weigh most for and against a class, as in section 6."""
+"""The tree fragments that weigh most for and against a class (section 6 of the 2012 paper)."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ _MOST_FRAGMENTS = 100_000
 
 
 class WeightedTrees(NamedTuple):
-    """A function in a kernel's feature space: the weighted sum of some trees."""
+    """The function f(x) = Σ weights[i]·K(trees[i], x), such as one view's part of an SVM."""
 
     kernel: TreeKernel
     trees: Sequence[Tree]
@@ -34,6 +34,7 @@ class WeightedTrees(NamedTuple):
 
 
 def _plain(label: str) -> str:
+    """Return a label for display: without its type, and `target` for a target with no word."""
     name = labels.untyped(label)
     return "target" if name.startswith(labels.TARGET + labels.ANY_WORD) else name
 
@@ -46,20 +47,46 @@ def marked_sentence(sentence: str) -> Markup:
 
 @dataclass(frozen=True)
 class Fragment(Displayable):
-    """`weight` is per unit of feature value. `support` counts the support trees that contain it."""
+    """A piece of a tree, and its weight in a model.
+
+    ``str(fragment)`` gives it in bracket notation. In Jupyter it is drawn within an example.
+
+    Parameters
+    ----------
+    tree : Tree
+        The fragment itself.
+    weight : float
+        In `Fragments`, the SVM's coefficient for the fragment's feature. In an `Explanation`, what
+        the fragment adds to that instance's margin.
+    support : int
+        The number of support trees that contain it.
+    examples : list of str
+        Up to three sentences that contain it, where the model keeps its sentences.
+    example_tree : Tree
+        A whole tree that contains it.
+    example_nodes : list of int
+        The nodes of `example_tree` that it covers, numbered in preorder.
+    """
 
     tree: Tree
     weight: float
     support: int
     examples: list[str]
     example_tree: Tree
-    example_nodes: list[int]  # where it lies in `example_tree`
+    example_nodes: list[int]
 
     def __str__(self) -> str:
-        """The paper's bracket notation."""
+        """Return the fragment in bracket notation, without the labels' types."""
         return str(Tree.from_preorder(list(map(_plain, self.tree.labels)), self.tree.arities))
 
     def records(self) -> list[dict[str, Any]]:
+        """List the fragment as plain data, for a table or for JSON.
+
+        Returns
+        -------
+        list of dict
+            One row, with ``fragment``, ``weight``, ``support`` and ``examples``.
+        """
         return [
             {
                 "fragment": str(self),
@@ -70,12 +97,20 @@ class Fragment(Displayable):
         ]
 
     def html(self) -> Markup:
+        """Show the example sentences, and draw the example tree with the fragment marked.
+
+        Returns
+        -------
+        Markup
+            The HTML, as a string.
+        """
         tree = self.example_tree
         sentences = (tag("div", marked_sentence(each)) for each in self.examples)
         return join([*sentences, draw(tree.labels, tree.child_lists(), set(self.example_nodes))])
 
 
 def fragment_table(title: str, fragments: Sequence[Fragment], number: str = "weight") -> Markup:
+    """Return a table in which each fragment opens to show its example. `number` heads column 1."""
     rows = (
         (
             f"{each.weight:+.3f}",
@@ -89,7 +124,29 @@ def fragment_table(title: str, fragments: Sequence[Fragment], number: str = "wei
 
 @dataclass(frozen=True)
 class Fragments(Displayable, Sequence[Fragment]):
-    """The fragments for a class and those against it. As a sequence, it has the former first."""
+    """The fragments that weigh most for a class, and those that weigh most against it.
+
+    `VerbClassifier.fragments` returns it. Print it for two tables; in Jupyter it draws itself. It
+    is also a sequence of `Fragment`, with `in_favour` before `against`.
+
+    Parameters
+    ----------
+    name : str
+        The class.
+    versus : str or None
+        The class that it is contrasted with, if any.
+    in_favour : list of Fragment
+        The fragments that speak for `name`, the highest ranked first.
+    against : list of Fragment
+        Those that speak against it, or for `versus`, the highest ranked first.
+
+    Examples
+    --------
+    >>> from verbkern import sample
+    >>> model = vk.VerbClassifier().fit(*vk.read_instances(sample.TRAIN, "VerbNet"))
+    >>> print(model.fragments("58.3", versus="13.5.1", count=2).in_favour[0])
+    (to::t)
+    """
 
     name: str
     versus: str | None
@@ -107,11 +164,25 @@ class Fragments(Displayable, Sequence[Fragment]):
         return [(f"for {self.name}", self.in_favour), (other, self.against)]
 
     def records(self) -> list[dict[str, Any]]:
+        """List all the fragments as plain data, for a table or for JSON.
+
+        Returns
+        -------
+        list of dict
+            A row for each, as in `Fragment.records`, and its ``side``, such as ``"for 58.3"``.
+        """
         return [
             {"side": side, **each.records()[0]} for side, found in self._sides() for each in found
         ]
 
     def html(self) -> Markup:
+        """Show the two lists side by side. Each fragment opens to show its examples.
+
+        Returns
+        -------
+        Markup
+            The HTML, as a string.
+        """
         return tag("div", *(fragment_table(*side) for side in self._sides()), class_="beside")
 
     def __str__(self) -> str:
@@ -128,7 +199,7 @@ class Fragments(Displayable, Sequence[Fragment]):
 def describe(
     space: FragmentSpace, source: WeightedTrees, found: Found, priority: np.ndarray, weight: float
 ) -> Fragment:
-    """Make a result, whose examples are the trees of highest `priority` that contain it."""
+    """Turn a search result into a `Fragment`, with examples from the trees of top `priority`."""
     holders = space.tree[found.occurrences[:, 0]]
     trees = sorted(set(holders.tolist()), key=lambda number: (-priority[number], number))
     covered = space.covered(found.occurrences[holders == trees[0]][0].tolist())

@@ -1,11 +1,13 @@
-"""Best-first search for the heaviest fragments, which drops every branch that cannot win.
-
-It grows *patterns*, which are fragments of match groups, by adding a node to the rightmost path,
-so that each is reached once. In SPTK a pattern holds a fragment for each choice of its words.
+"""Branch-and-bound search for the fragments with the largest weights in an SVM.
 
 A fragment's *feature value* in a tree sums, over the places where it occurs, a product of one
 factor for each of its nodes and one decay for each gap. Two trees' kernel is the dot product of
-those values, where in SPTK a word also meets other words, by their cosine.
+those values, except that in SPTK a word also matches other words, by their cosine.
+
+The search grows *patterns*: fragments whose nodes are match groups (see docs/engine.md). In SPTK
+one pattern therefore stands for a fragment for each choice of its words. A pattern grows by one
+node on its rightmost path, so that each is reached once. The pattern with the highest upper bound
+on its score is grown first, and the search ends when no bound can beat the results.
 """
 
 from __future__ import annotations
@@ -32,7 +34,7 @@ _TOO_MANY = "too many fragments are within reach of the top; ask for fewer, or l
 
 
 class Shape(NamedTuple):
-    """Arrays over all nodes. Node n has the children `child[child_start[n]:child_start[n + 1]]`."""
+    """Links between the nodes. Node n's children are `child[child_start[n]:child_start[n + 1]]`."""
 
     child_start: np.ndarray
     child: np.ndarray
@@ -41,8 +43,11 @@ class Shape(NamedTuple):
 
 
 class FragmentSpace:
-    """For ST, a fragment is one node, which stands for its subtree. For SST its nodes stand for
-    productions. With `words` off, fragments that differ only in their words are one.
+    """The nodes of some trees, with the factors that make up each fragment's feature value.
+
+    In PTK a node of a pattern is a node of the tree. In SST it stands for a whole production, and
+    in ST a pattern is a single node, which stands for its subtree. With `words` off, fragments that
+    differ only in their words count as one.
     """
 
     def __init__(self, kernel: TreeKernel, trees: Sequence[Tree], words: bool = True) -> None:
@@ -72,7 +77,8 @@ class FragmentSpace:
         if self.rule.multiplies:
             self._weigh_productions(nodes)
         else:
-            # Alone a node has λ√μ. Its first child takes the place of that λ.
+            # A node with no children in the fragment has the factor λ√μ, and one with children has
+            # √μ. So adding a node's first child also divides by λ.
             self.gap_decay, self.first_child_factor = kernel.lam, 1 / kernel.lam
             self.factor = (
                 kernel.lam
@@ -80,7 +86,8 @@ class FragmentSpace:
                 * np.where(is_leaf, math.sqrt(kernel.leaf_weight), 1)
             )
             self.child_key = self.group
-            if not words and not definition.is_flat:  # under its tag, `*` says nothing
+            if not words and not definition.is_flat:
+                # A placeholder word that is the only child of its tag adds no information.
                 anonymous = np.array([*map(labels.is_lexical, forest.names)], bool)[nodes.label]
                 only_child = np.roll(nodes.arity, 1) == 1
                 tagged = np.roll(~anonymous, 1) & only_child
@@ -92,6 +99,7 @@ class FragmentSpace:
             )
 
     def _weigh_productions(self, nodes: Nodes) -> None:
+        """Set each node's factor, and the key by which it extends a pattern, for ST and SST."""
         shape, is_leaf = self.shape, nodes.arity == 0
         self.factor = np.sqrt(np.where(is_leaf, self.rule.leaf_with_leaf, self.rule.scale))
         self.group[(self.factor == 0) | (is_leaf & (not self.rule.leaves_count))] = NOTHING
@@ -104,14 +112,18 @@ class FragmentSpace:
                 below = shape.child[shape.child_start[node] : shape.child_start[node + 1]]
                 key = (symbols[nodes.label[node]], nodes.group[node], *self.group[below].tolist())
                 self.group[node] = numbers.setdefault(key, len(numbers))
-        elif self.kind == "productions":  # a production grows at a given child
+        elif self.kind == "productions":  # the key includes which child is expanded
             position = np.arange(len(shape.child)) - shape.child_start[:-1].repeat(nodes.arity)
             keys = self.group[shape.child] * (nodes.arity.max(initial=0) + 1) + position
             self.child_key[shape.child] = np.where(is_leaf[shape.child], NOTHING, keys)
 
     @cached_property
     def most_negative(self) -> float:
-        """The size of the most negative σ, by which a tree can count against its own sign."""
+        """The absolute value of the most negative cosine between two words that can match.
+
+        Through such a cosine, a tree of negative weight can raise a fragment's weight, so the
+        search's upper bounds must allow for it.
+        """
         lowest, smoothed = 0.0, self.word != NOTHING
         for group in np.unique(self.group[smoothed]):
             vectors = self.vectors[np.unique(self.word[smoothed & (self.group == group)])]
@@ -134,6 +146,7 @@ class FragmentSpace:
         )
 
     def fragment(self, covered: Sequence[int]) -> Tree:
+        """Return the tree that the `covered` nodes form."""
         shape, inside, forest = self.shape, set(covered), self.forest
         below = (
             shape.child[shape.child_start[n] : shape.child_start[n + 1]].tolist() for n in covered
@@ -144,6 +157,7 @@ class FragmentSpace:
 
 @entry_point
 def _link(arity: np.ndarray, shape: Shape, stack: np.ndarray) -> None:
+    """Fill in `shape` from the arities of nodes in preorder."""
     top = 0
     for node in range(len(arity) - 1, -1, -1):
         shape.stop[node] = node + 1
@@ -193,30 +207,34 @@ class TooManyFragments(VerbkernError):
 
 
 class Query(NamedTuple):
-    """What to rank. The score is `weights` · feature values, or else a count of trees."""
+    """What to search for. A fragment's score is its weight, unless an option says otherwise."""
 
-    weights: np.ndarray  # of each tree
-    eligible: np.ndarray  # the trees in which a fragment must occur
-    top: int
-    by_frequency: bool = False  # count the trees of positive weight
-    times_value: bool = False  # multiply by the feature value in the eligible trees
+    weights: np.ndarray  # each tree's coefficient in the SVM
+    eligible: np.ndarray  # a fragment must occur in one of the trees marked here
+    top: int  # how many fragments to return
+    by_frequency: bool = False  # score by the number of trees of positive weight that hold it
+    times_value: bool = False  # multiply the score by the feature value in the eligible trees
     min_nodes: int = 1
     max_nodes: int = 12
     with_target: bool = False
-    max_patterns: int = 100_000
+    max_patterns: int = 100_000  # give up after growing this many patterns
 
 
 class Found(NamedTuple):
+    """A fragment that the search found."""
+
     score: float
     weight: float
-    occurrences: np.ndarray  # of shape (occurrences, nodes), with exactly the fragment's words
+    occurrences: np.ndarray  # the nodes of each place where it occurs with exactly its words
 
 
 class _Pattern(NamedTuple):
+    """A pattern and all the places where it occurs, with a row for each place."""
+
     nodes: np.ndarray  # of shape (occurrences, nodes), in preorder
     value: np.ndarray  # each occurrence's part of the feature value
-    headroom: np.ndarray  # what growing can multiply that by, at most
-    path: tuple[int, ...]  # the columns on the rightmost path
+    headroom: np.ndarray  # the most by which adding nodes can multiply that value
+    path: tuple[int, ...]  # the columns of `nodes` that form the rightmost path, from the top down
     widths: tuple[int, ...]  # how many children each of those has so far
 
     def take(self, rows: np.ndarray) -> _Pattern:
@@ -226,6 +244,8 @@ class _Pattern(NamedTuple):
 
 
 class Search:
+    """One run of the search. `_best` is a heap of results, and `_frontier` of patterns to grow."""
+
     def __init__(self, space: FragmentSpace, query: Query) -> None:
         self.space, self.query = space, query
         self._weight = (query.weights * space.tree_scale)[space.tree]
@@ -234,6 +254,7 @@ class Search:
         self._target[space.tree[space.is_target]] = np.flatnonzero(space.is_target)
         self._best: list[tuple[float, int, Found]] = []
         self._frontier: list[tuple[float, int, _Pattern, np.ndarray]] = []
+        # A running number breaks ties in the heaps, which could not compare their arrays.
         self._ticket = count()
 
     @property
@@ -242,6 +263,7 @@ class Search:
         return self._best[0][0] if len(self._best) == self.query.top else 1e-12
 
     def run(self) -> list[Found]:
+        """Return the top fragments, the best first, or raise `TooManyFragments`."""
         space = self.space
         roots = np.flatnonzero(space.group != NOTHING)
         self._offer(
@@ -319,6 +341,7 @@ class Search:
             heapq.heappush(self._frontier, entry)
 
     def _score(self, pattern: _Pattern) -> None:
+        """Score a pattern with each choice of words that occurs, and keep the best in `_best`."""
         space, query, root = self.space, self.query, pattern.nodes[:, 0]
         if query.min_nodes > 1 or query.with_target or space.rule.multiplies:
             covered = space.covered(pattern.nodes[0].tolist())
@@ -358,7 +381,11 @@ class Search:
             push(self._best, (found.score, -next(self._ticket), found))
 
     def _smoothed(self, choices: np.ndarray, exact: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-        """Return the weight of some choices of words: each choice's own, times its cosines."""
+        """Return the weights of the `wanted` choices of words, including what similar words lend.
+
+        `exact` is each choice's weight from its own occurrences. A choice gets that of every
+        choice, times the product of their words' cosines.
+        """
         vectors, threshold = self.space.vectors, self.space.rule.threshold
         if not choices.shape[1] or not len(wanted):
             return exact[wanted]

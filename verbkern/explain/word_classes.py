@@ -1,4 +1,7 @@
-"""Section 6's future work: the groups of similar words that pull a slot toward each sense."""
+"""Groups of similar words that, as an argument of a verb, favour each of its classes.
+
+Section 6 of the 2012 paper proposes this as future work.
+"""
 
 from __future__ import annotations
 
@@ -17,11 +20,15 @@ from verbkern.syntax import labels
 from verbkern.syntax.tree import Tree
 from verbkern.vectors.word_vectors import WordVectors
 
-_CONTEXTS, _CANDIDATES, _WORDS_A_CLASS, _GROUPS_A_CLASS = 10, 400, 24, 6
+_CONTEXTS = 10  # the most places in the verb's trees in which each word is tried
+_CANDIDATES = 400  # the most words that are tried
+_WORDS_A_CLASS, _GROUPS_A_CLASS = 24, 6  # the most words and groups reported for each class
 
 
 @dataclass(frozen=True)
 class WordGroup:
+    """Similar words that favour one class."""
+
     name: str  # the class that it pulls toward
     pull: float  # how far its words move that class's margin ahead of the next, on average
     words: list[str]
@@ -29,6 +36,30 @@ class WordGroup:
 
 @dataclass(frozen=True)
 class WordClasses(Displayable):
+    """Groups of words that, in one slot of a verb, favour each of the verb's classes.
+
+    `VerbClassifier.word_classes` returns it. Print it for a table; in Jupyter it draws itself.
+
+    Parameters
+    ----------
+    verb : str
+        The verb's lemma.
+    slot : str
+        The relation or category that the words fill, such as ``"dobj"``.
+    groups : list of WordGroup
+        The groups, class by class and the strongest first. Each has the `name` of its class, its
+        `words`, and its `pull`: how far those words move the class's margin ahead of its strongest
+        rival's, on average.
+
+    Examples
+    --------
+    >>> from verbkern import sample
+    >>> model = vk.VerbClassifier().fit(*vk.read_instances(sample.TRAIN, "VerbNet"))
+    >>> groups = model.word_classes("order", "dobj").groups
+    >>> [group.name for group in groups if "pizza" in group.words]
+    ['13.5.1']
+    """
+
     verb: str
     slot: str
     groups: list[WordGroup]
@@ -40,9 +71,23 @@ class WordClasses(Displayable):
         return ("class", "pull", f"{self.slot} of {self.verb}"), rows
 
     def records(self) -> list[dict[str, Any]]:
+        """List the groups as plain data, for a table or for JSON.
+
+        Returns
+        -------
+        list of dict
+            The ``name``, ``pull`` and ``words`` of each group.
+        """
         return list(map(asdict, self.groups))
 
     def html(self) -> Markup:
+        """Show the groups as a table.
+
+        Returns
+        -------
+        Markup
+            The HTML, as a string.
+        """
         return table(*self._table())
 
     def __str__(self) -> str:
@@ -76,7 +121,11 @@ def word_classes(
     vectors: WordVectors,
     margins: Callable[[list[Tree]], dict[str, np.ndarray]],
 ) -> WordClasses:
-    """Put each candidate word in the slot of the verb's `trees`, and see where the margins go."""
+    """Put each candidate word in the slot of the verb's `trees`, and measure how margins change.
+
+    `margins` gives each class's margins for some trees. The candidates are the slot's own fillers,
+    and then the commonest labels in `vocabulary` with the same part of speech.
+    """
     found = [(tree, name, node) for tree in trees for name, node in slots(tree)]
     filled = [(tree, node) for tree, name, node in found if name == slot]
     if not filled:
@@ -85,7 +134,8 @@ def word_classes(
             f"no support tree of {verb!r} has the slot {slot!r}; they have: {names}"
         )
     fillers = Counter(tree.labels[node] for tree, node in filled)
-    # Pronouns may be the commonest fillers, but nouns have the most distinct words.
+    # Choose the part of speech with the most distinct fillers. Counting tokens would often choose
+    # pronouns over nouns.
     (pos, _), *_ = Counter(labels.split_word(label)[1] for label in fillers).most_common()
     contexts = [
         (tree, node) for tree, node in filled if labels.split_word(tree.labels[node])[1] == pos
@@ -118,6 +168,7 @@ def word_classes(
 def _grouped(
     name: str, words: list[str], pull: np.ndarray, vectors: WordVectors
 ) -> list[WordGroup]:
+    """Cluster one class's words by their vectors, and return the groups, the strongest first."""
     cluster = np.ones(len(words), int)
     if len(words) > 1:
         points = np.array([vectors[word] for word in words])

@@ -1,4 +1,4 @@
-"""What every kernel offers, and the estimators that hold a kernel."""
+"""The base class of all kernels, and that of the estimators which take a kernel."""
 
 from __future__ import annotations
 
@@ -186,7 +186,7 @@ class KernelEstimator(BaseEstimator):
         raise NotImplementedError
 
     def _own_kernel(self) -> Any:
-        """Return a checked copy of the kernel, which later changes to the parameter leave alone."""
+        """Return a checked copy of the kernel, which later `set_params` calls cannot alter."""
         if not isinstance(self.kernel, Kernel | None):
             example = 'such as TreeKernel("sst")'
             raise VerbkernError(

@@ -23,18 +23,21 @@ from verbkern.extras import need
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+# How often work is sent to a cluster that loses it, before giving up.
 _ATTEMPTS = 3
-_unpacked: dict[str, Callable[[Any], Any]] = {}  # on a worker: the latest job's function
+_unpacked: dict[str, Callable[[Any], Any]] = {}  # a worker keeps the latest job's function here
 _unpacking = threading.Lock()
 
-SIDE = 5_000  # trees; the engine is at its fastest from about here
+# The side of a square, in examples. The engine reaches its full speed at about this size.
+SIDE = 5_000
 _SIDE_ON_CLUSTER = 2_500
+# A square is transposed this many columns at a time, so that they stay in the CPU's cache.
 _BAND = 24
 
 
 @contextmanager
 def connected(address: str | None) -> Iterator[None]:
-    """Send the work of this block to the Dask scheduler at `address`, if there is one."""
+    """Within this context, compute Gram matrices on the Dask scheduler at `address`, if given."""
     if address is None:
         yield
         return
@@ -50,6 +53,7 @@ def connected(address: str | None) -> Iterator[None]:
 
 
 def on_cluster() -> bool:
+    """Tell whether joblib's active backend is Dask."""
     return type(get_active_backend()[0]).__name__ == "DaskDistributedBackend"
 
 
@@ -82,6 +86,7 @@ def spread(
 
 
 def _run(job: str, payload: np.ndarray, place: int, item: Any) -> tuple[int, Any]:
+    """Run one item on a worker, which unpickles the job's function only the first time."""
     with _unpacking:
         if job not in _unpacked:
             _unpacked.clear()
@@ -95,20 +100,29 @@ class Indexed(Protocol):
 
     def __len__(self) -> int: ...
 
-    def take(self, examples: np.ndarray, /) -> Self: ...
+    def take(self, examples: np.ndarray, /) -> Self:
+        """Return the examples at these places, without preparing them again."""
 
-    def diagonal(self) -> np.ndarray: ...
+    def diagonal(self) -> np.ndarray:
+        """Return K(x, x) for each example."""
 
-    def gram(self, n_jobs: int | None = 1) -> np.ndarray: ...
+    def gram(self, n_jobs: int | None = 1) -> np.ndarray:
+        """Return the symmetric Gram matrix of these examples."""
 
-    def against(self, columns: Self, n_jobs: int | None = 1) -> np.ndarray: ...
+    def against(self, columns: Self, n_jobs: int | None = 1) -> np.ndarray:
+        """Return the Gram matrix of shape (len(self), len(columns))."""
 
 
+# The row and column of a square's top left value.
 Corner = tuple[int, int]
 
 
 class Blocks(NamedTuple):
-    """With no `columns` the matrix is symmetric, and only its lower squares are computed."""
+    """A Gram matrix cut into squares of `side` examples each way.
+
+    With no `columns` the matrix is symmetric, and only the squares on and below the diagonal are
+    computed.
+    """
 
     rows: Indexed
     columns: Indexed | None
@@ -119,6 +133,7 @@ class Blocks(NamedTuple):
         return len(self.rows), len(self.rows if self.columns is None else self.columns)
 
     def corners(self) -> list[Corner]:
+        """List the squares that must be computed, row by row."""
         tops, lefts = (range(0, size, self.side) for size in self.shape)
         return [
             (top, left) for top in tops for left in lefts if self.columns is not None or left <= top
@@ -152,7 +167,7 @@ class Blocks(NamedTuple):
             next(found, None)
 
     def places(self, corner: Corner, values: np.ndarray) -> Iterator[tuple[Corner, np.ndarray]]:
-        """Yield a square and, in bands that are turned within the cache, any mirror image."""
+        """Yield where to write what: the square and, if it has one, its mirror image in bands."""
         yield corner, values
         if self.columns is None and corner[0] != corner[1]:
             for first in range(0, values.shape[1], _BAND):

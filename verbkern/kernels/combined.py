@@ -1,4 +1,4 @@
-"""WeightedTrees sums and products of kernels, over examples with several named views."""
+"""Weighted sums and products of kernels, over examples with several named views."""
 
 from __future__ import annotations
 
@@ -30,6 +30,8 @@ class Part(NamedTuple):
 
 
 class _Combination(Kernel):
+    """What `KernelSum` and `KernelProduct` share. They differ only in `operation`."""
+
     operation: ClassVar[np.ufunc]
 
     def __init__(self, parts: Sequence[tuple[Any, ...]], *, n_jobs: int | None = -1) -> None:
@@ -54,16 +56,36 @@ class _Combination(Kernel):
         return parts
 
     def check(self) -> None:
+        """Raise `VerbkernError` if a part is malformed, or its kernel has a bad parameter."""
         for part in self._checked_parts():
             part.kernel.check()
 
     def views(self) -> list[str]:
+        """Name the keys that the parts read in each example.
+
+        Returns
+        -------
+        list of str
+            Each key once, in the order of the parts, including those of nested sums and products.
+        """
         found = (
             [part.view] if part.view else part.kernel.views() for part in self._checked_parts()
         )
         return list(dict.fromkeys(chain.from_iterable(found)))
 
     def snapshot(self, X: Iterable[Any]) -> list[Any]:
+        """Return the examples in the form in which a model keeps them.
+
+        Parameters
+        ----------
+        X : iterable of dict
+            The examples.
+
+        Returns
+        -------
+        list
+            Copies of the examples that hold only the views which the parts read.
+        """
         examples, readers = list(X), self._readers()
         if not self.views():
             return _snapshot(readers[None], examples)
@@ -80,12 +102,38 @@ class _Combination(Kernel):
         return readers
 
     def index(self, X: Iterable[Any]) -> IndexedParts:
+        """Prepare examples once, so that they can be compared many times.
+
+        Parameters
+        ----------
+        X : iterable of dict
+            The examples.
+
+        Returns
+        -------
+        IndexedParts
+            The prepared examples. Its `gram` and `against` methods give kernel values.
+        """
         examples, parts = list(X), self._checked_parts()
         check_views(examples, self.views())
         indexed = [part.kernel.index(_view(examples, part.view)) for part in parts]
         return IndexedParts(self.operation, indexed, [part.weight for part in parts])
 
     def index_like(self, reference: IndexedParts, X: Iterable[Any]) -> IndexedParts:
+        """Prepare other examples, to be compared with `reference` or any part of it.
+
+        Parameters
+        ----------
+        reference : IndexedParts
+            What `index` returned.
+        X : iterable of dict
+            The other examples.
+
+        Returns
+        -------
+        IndexedParts
+            The prepared examples, for ``reference.against``.
+        """
         examples, pairs = list(X), zip(self._checked_parts(), reference.parts, strict=True)
         check_spelling(examples, self.views())
         return replace(
@@ -93,6 +141,7 @@ class _Combination(Kernel):
         )
 
     def _named_parts(self) -> dict[str, Part]:
+        """Name each part by its view or, if it has none to itself, by its place: `part0`."""
         parts, views = self._checked_parts(), Counter(part.view for part in self._checked_parts())
         return {
             part.view if part.view and views[part.view] == 1 else f"part{place}": part
@@ -192,6 +241,12 @@ class KernelProduct(_Combination):
         As for `KernelSum`. A part whose view is None can be a whole `KernelSum`.
     n_jobs : int, default=-1
         The number of threads; -1 uses all cores.
+
+    Examples
+    --------
+    >>> both = vk.KernelProduct([("tree", vk.TreeKernel("sst")), ("bow", vk.VectorKernel())])
+    >>> both([{"tree": "(a(b))", "bow": {"b": 3, "c": 4}}], [{"tree": "(a(b))", "bow": {"b": 1}}])
+    array([[0.6]], dtype=float32)
     """
 
     operation = np.multiply
@@ -204,14 +259,14 @@ def _has_parameter(kernel: Kernel, name: str) -> bool:
 
 
 def _snapshot(readers: Sequence[Kernel], column: list[Any]) -> list[Any]:
-    """Copy a view for its kernels. If they read different things in it, it is copied whole."""
+    """Copy one view of the examples. Trees stay whole if `readers` would keep different parts."""
     first, *others = (kernel.snapshot(column) for kernel in readers)
     is_tree = all(isinstance(kernel, TreeKernel) for kernel in readers)
     return list(map(as_tree, column)) if is_tree and any(o != first for o in others) else first
 
 
 def with_all_views(X: Iterable[Any], kernel: Kernel) -> list[Any]:
-    """Check a whole data set's views, and fill its gaps with None, so that any part is valid."""
+    """Check a data set's views and set missing ones to None, so any subset passes the check too."""
     if isinstance(X, str | Mapping) or hasattr(X, "label"):
         raise VerbkernError("expected a list of examples, but got a single one; write [example]")
     check_views(examples := list(X), views := kernel.views())
@@ -231,10 +286,10 @@ def check_views(examples: list[Any], views: Sequence[str]) -> None:
 
 
 def check_spelling(examples: list[Any], views: Sequence[str]) -> None:
-    """Refuse an example that lacks a view and has another key in its place.
+    """Refuse examples that seem to misspell a view, which would silently count as empty.
 
-    A key is in its place if the kernel does not read it, and no example has both. Where other
-    examples do have the view, the key must also resemble it.
+    A key is suspect if the kernel does not read it, and it occurs only in examples that lack the
+    view. If other examples do have the view, the key must also resemble its name.
     """
     for view in views:
         if not (lacking := [each for each in _as_dictionaries(examples) if view not in each]):
@@ -262,6 +317,8 @@ def _as_dictionaries(examples: list[Any]) -> list[Mapping[str, Any]]:
 
 @dataclass(frozen=True)
 class IndexedParts:
+    """Examples as each part of a sum or product has indexed them."""
+
     operation: np.ufunc
     parts: Sequence[Indexed]
     weights: Sequence[float]
@@ -282,7 +339,7 @@ class IndexedParts:
         raise VerbkernError("the kernel's values overflow float64; normalise its parts")
 
     def _fold(self, matrices: Iterable[np.ndarray]) -> np.ndarray:
-        """Work in place, so that no more than two matrices exist at once."""
+        """Weight and combine matrices in place, so that no more than two exist at once."""
         total = None
         for matrix, weight in zip(matrices, self.weights, strict=True):
             with np.errstate(over="raise"):

@@ -1,4 +1,4 @@
-"""Gram matrices of any size, written square by square to a `.npy` file to memory-map."""
+"""Write a Gram matrix of any size to a `.npy` file, square by square, with resumption."""
 
 from __future__ import annotations
 
@@ -25,7 +25,8 @@ from verbkern.kernels.tree import TreeKernel
 from verbkern.syntax.tree import Tree
 
 _LEAST_MEMORY = 2**20
-# Two squares at once, with a mirror image and the engine's own memory, for each value of one.
+# The memory that each value of a square costs. It allows for two squares at once (one computed
+# while one is written), a mirror image, and the engine's working memory.
 _BYTES_FOR_EACH_VALUE = 32
 _SECONDS_BETWEEN_RECORDS = 2.0
 
@@ -37,10 +38,37 @@ def write_gram(
     path: PathLike,
     memory: float = 2**30,
 ) -> None:
-    """Write `kernel(X, Y)` to `path`, using about `memory` bytes beyond the trees themselves.
+    """Write a Gram matrix to a ``.npy`` file, even if it is too large for memory.
 
-    A large matrix grows in `path.unfinished`, which has no `.npy` header until it is whole. A
-    second call with the same trees and settings goes on from where the first one stopped.
+    A large matrix is written square by square to ``PATH.unfinished``, which is renamed when it is
+    whole. If that is interrupted, a second call with the same trees and settings goes on from where
+    the first one stopped.
+
+    Parameters
+    ----------
+    kernel : TreeKernel
+        The kernel.
+    X : sequence of Tree or str
+        The trees of the rows.
+    Y : sequence of Tree or str, or None
+        The trees of the columns. None gives the symmetric matrix of `X`.
+    path : str or path-like
+        The file to write. ``numpy.load(path, mmap_mode="r")`` reads it without loading it whole.
+    memory : float, default=2**30
+        About how many bytes to use, beyond the trees themselves; at least 2**20.
+
+    Raises
+    ------
+    VerbkernError
+        If an unfinished file was started with other trees or settings, or if a large matrix does
+        not fit on the disk or is to go to a gzipped file or a stream.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> vk.write_gram(vk.TreeKernel(), ["(a(b))", "(a(c))"], None, "gram.npy")
+    >>> np.load("gram.npy").shape
+    (2, 2)
     """
     suffixes.NPY.check(path)
     X, Y = kernel.snapshot(X), None if Y is None else kernel.snapshot(Y)
@@ -58,7 +86,7 @@ def write_gram(
     ):
         matrix = whole_matrix(rows, columns, kernel.n_jobs)
         with write_bytes(path) as file:
-            # np.save would not say why a write failed.
+            # np.save is avoided because its errors omit the cause, such as a full disk.
             file.write(_header(matrix.dtype, matrix.shape))
             file.write(np.ascontiguousarray(matrix).data)
         return
@@ -70,6 +98,7 @@ def write_gram(
 
 
 def _growing(path: Path) -> Path:
+    """Return the name that the file has until it is whole."""
     return Path(f"{path.resolve()}.unfinished")
 
 
@@ -80,6 +109,7 @@ def _header(dtype: np.dtype, shape: tuple[int, ...]) -> bytes:
 
 
 def _fingerprint(kernel: TreeKernel, *sides: Sequence[Tree] | None) -> str:
+    """Hash the settings, trees and word vectors, so that only the same job resumes a file."""
     digest = hashlib.sha256(repr((kernel._rule(), kernel.kind, kernel.normalize)).encode())
     for trees in sides:
         digest.update(b"|")
@@ -98,7 +128,10 @@ def _fingerprint(kernel: TreeKernel, *sides: Sequence[Tree] | None) -> str:
 
 
 class _Unfinished:
-    """The growing file, and a record of its inputs and of the squares that are on disk."""
+    """A matrix that is being written, with a `.progress` file that lists its finished squares.
+
+    The `.npy` header is written last, so that a partial matrix cannot be loaded by mistake.
+    """
 
     def __init__(self, path: Path, squares: Blocks, dtype: np.dtype, inputs: str) -> None:
         self.final, self.squares, self.dtype, self.inputs = path.resolve(), squares, dtype, inputs
@@ -109,6 +142,7 @@ class _Unfinished:
         self.done: list[Corner] = []
 
     def finish(self, n_jobs: int | None) -> None:
+        """Compute and write the missing squares, and then give the file its final name."""
         self.file.touch()
         with self.file.open("r+b", buffering=0) as file, ThreadPoolExecutor(2) as helpers:
             self._lock(file)
@@ -143,6 +177,7 @@ class _Unfinished:
                 raise file_error(self.final, None, "another run is writing it") from None
 
     def _resume_or_start(self, file: IO[bytes]) -> None:
+        """Read which squares an earlier run finished, or else start an empty file of full size."""
         if self.record.exists() and self.file.stat().st_size == self.size:
             try:
                 record: dict[str, Any] = json.loads(self.record.read_text())
@@ -172,7 +207,7 @@ class _Unfinished:
         self._note_progress(file, [])
 
     def _write(self, file: IO[bytes], corner: Corner, square: np.ndarray) -> None:
-        """Write rows at their offsets. Pages written through a mapping would count as memory."""
+        """Write a square row by row. A memory map is avoided, as its pages count as used memory."""
         if (
             square.dtype.itemsize > self.dtype.itemsize
             and abs(square).max() > np.finfo(self.dtype).max
@@ -188,6 +223,7 @@ class _Unfinished:
         self.done.append(corner)
 
     def _note_progress(self, file: IO[bytes], done: list[Corner]) -> None:
-        os.fsync(file.fileno())  # the record must never be ahead of the disk
+        # Flush first, so that the record never lists a square that a crash could still lose.
+        os.fsync(file.fileno())
         with write_text(self.record) as out:
             json.dump({"inputs": self.inputs, "side": self.squares.side, "done": done}, out)

@@ -23,7 +23,7 @@ class KernelKind(NamedTuple):
 
     # The parameters of `TreeKernel` that it uses. The commands refuse the others.
     parameters: tuple[str, ...]
-    # Gives the engine's constants. It takes those parameters by name, but for `vectors`.
+    # Returns the engine's constants. It is called with those parameters, except `vectors`.
     rule: Callable[..., Rule]
     # What a fragment is made of, for `explain`: any nodes, whole productions, or a whole subtree.
     fragments: Literal["nodes", "productions", "subtree"]
@@ -107,6 +107,7 @@ def _words(tree: Tree) -> list[int]:
 
 
 def _words_near_target(tree: Tree) -> list[int]:
+    """Return the words within a window around the target, or all words if there is no target."""
     for place, node in enumerate(words := _words(tree)):
         if labels.is_target(tree.labels[node]):
             return words[max(place - _SEQUENCE_WINDOW, 0) : place + _SEQUENCE_WINDOW + 1]
@@ -114,6 +115,7 @@ def _words_near_target(tree: Tree) -> list[int]:
 
 
 def _distinct_words(tree: Tree) -> list[int]:
+    """Return one node for each distinct word."""
     distinct = {labels.typed(tree.labels[node]): node for node in _words(tree)}
     return [distinct[word] for word in sorted(distinct)]  # so that a model keeps no word order
 

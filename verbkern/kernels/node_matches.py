@@ -23,7 +23,7 @@ _SHOWN = 15
 
 
 class NodeMatch(NamedTuple):
-    """Two nodes, by their places in preorder, and their part of the kernel's value."""
+    """Two nodes, numbered in preorder, and what their match adds to the kernel's value."""
 
     first_node: int
     second_node: int
@@ -34,15 +34,51 @@ class NodeMatch(NamedTuple):
 
 @dataclass(frozen=True)
 class NodeMatches(Displayable):
+    """The pairs of nodes that make up the kernel of two trees.
+
+    `TreeKernel.explain` returns it. In Jupyter it draws itself.
+
+    Parameters
+    ----------
+    first, second : Tree
+        The trees, as the kernel compares them. For SK and BOW they are rows of words.
+    value : float
+        The kernel's value, which is the sum of the matches.
+    matches : list of NodeMatch
+        The pairs that add to the kernel, the largest first. Each has `first_node` and `second_node`
+        (numbers in preorder), `first_label`, `second_label` and its `value`.
+
+    Examples
+    --------
+    >>> kernel = vk.TreeKernel("sst", lam=1, normalize=False)
+    >>> found = kernel.explain("(NP (DT the) (NN dog))", "(NP (DT the) (NN cat))")
+    >>> [(match.first_label, match.value) for match in found.matches]
+    [('NP', 2.0), ('DT', 1.0)]
+    """
+
     first: Tree
     second: Tree
-    value: float  # the kernel, which is the sum of the matches
-    matches: list[NodeMatch]  # the largest first
+    value: float
+    matches: list[NodeMatch]
 
     def records(self) -> list[dict[str, Any]]:
+        """List the matches as plain data, for a table or for JSON.
+
+        Returns
+        -------
+        list of dict
+            The fields of each match, the largest first.
+        """
         return [match._asdict() for match in self.matches]
 
     def html(self) -> Markup:
+        """Draw both trees, and mark and list the 15 largest matches.
+
+        Returns
+        -------
+        Markup
+            The HTML, as a string.
+        """
         best = self.matches[:_SHOWN]
         drawings = (
             draw(tree.labels, tree.child_lists(), {match[:2][side] for match in best})
@@ -60,7 +96,7 @@ class NodeMatches(Displayable):
 
 
 def _less_children(tree: Tree) -> sparse.csr_array:
-    """Return the matrix that takes from each node's value the values of its children."""
+    """Return the matrix that subtracts from each node's value the values of its children."""
     edges = [(node, child) for node, below in enumerate(tree.child_lists()) for child in below]
     parents, children = np.array(edges, int).reshape(-1, 2).T
     below = sparse.csr_array((np.ones(len(edges)), (parents, children)), (tree.size, tree.size))
@@ -70,7 +106,11 @@ def _less_children(tree: Tree) -> sparse.csr_array:
 def match_nodes(
     first: Tree, second: Tree, rule: Rule, vectors: WordVectors | None, normalize: bool
 ) -> NodeMatches:
-    """Find Δ from the kernels of all subtrees: those of two nodes, less what lies under them."""
+    """Compute Δ for each pair of nodes, although the engine only gives kernels of whole trees.
+
+    The kernel of two subtrees is the sum of Δ over all their pairs of nodes. Subtracting the
+    kernels of the children's subtrees, on each side in turn, leaves Δ of the two top nodes.
+    """
     if max(first.size, second.size) > _MAX_NODES:
         raise VerbkernError(f"explain takes trees of up to {_MAX_NODES:,} nodes")
     subtrees = [tree.subtree(node) for tree in (first, second) for node in range(tree.size)]

@@ -28,6 +28,7 @@ from verbkern.vectors.word_vectors import WordVectors
 
 # With vectors for a smaller share of the words, SPTK is little more than PTK.
 _LOW_COVERAGE = 0.2
+# If the decays multiply to less than this, Δ is in danger of underflowing float64.
 _LEAST_CONSTANT = 1e-280
 
 Trees = Iterable[Tree | str]
@@ -115,24 +116,64 @@ class TreeKernel(Kernel):
         return match_nodes(first, second, self._rule(), self._used_vectors(), self.normalize)
 
     def check(self) -> None:
+        """Raise `VerbkernError` if the kind is unknown, or a numeric parameter is out of range."""
         self._rule()
 
     def index(self, X: Trees) -> IndexedTrees:
+        """Prepare trees once, so that they can be compared many times.
+
+        Parameters
+        ----------
+        X : iterable of Tree or str
+            The trees.
+
+        Returns
+        -------
+        IndexedTrees
+            The prepared trees. Its `gram` and `against` methods give kernel values.
+        """
         indexed = self._index_forest(forest := self._forest(X))
         if self._used_vectors() is not None:
             _warn_of_low_coverage(forest, indexed)
         return indexed
 
     def index_like(self, reference: IndexedTrees, X: Trees) -> IndexedTrees:
+        """Prepare other trees, to be compared with `reference` or any part of it.
+
+        Parameters
+        ----------
+        reference : IndexedTrees
+            What `index` returned.
+        X : iterable of Tree or str
+            The other trees.
+
+        Returns
+        -------
+        IndexedTrees
+            The prepared trees, for ``reference.against``.
+        """
         return reference.alike(self._forest(X), self.n_jobs)
 
     def snapshot(self, X: Trees) -> list[Any]:
+        """Return the trees in the form in which a model keeps them.
+
+        Parameters
+        ----------
+        X : iterable of Tree or str
+            The trees.
+
+        Returns
+        -------
+        list
+            A `Tree` for each. SK and BOW keep only the words that they compare, under a dummy root.
+        """
         return self._trees(X)
 
     def _definition(self) -> KernelKind:
         return kind_named(self.kind)
 
     def _used_vectors(self) -> WordVectors | None:
+        """Return the word vectors, or None if this kind of kernel ignores them."""
         return self.vectors if self._definition().is_smoothed else None
 
     def _trees(self, X: Trees) -> list[Tree]:
@@ -157,7 +198,7 @@ class TreeKernel(Kernel):
     def _index_forest(
         self, forest: Forest, smoothed: bool = True, normalize: bool = True
     ) -> IndexedTrees:
-        """Index flat trees. The two switches can turn off the vectors, and normalisation."""
+        """Index a forest. `smoothed=False` ignores vectors; `normalize=False` gives raw sums."""
         rule, smoothed = self._rule(), smoothed and self._definition().is_smoothed
         if smoothed and not isinstance(self.vectors, WordVectors):
             raise VerbkernError("sptk needs word vectors: vectors=load_vectors(FILE), or --vectors")
@@ -187,6 +228,7 @@ class TreeKernel(Kernel):
 
 
 def _warn_of_low_coverage(forest: Forest, indexed: IndexedTrees) -> None:
+    """Warn if so few words have vectors that SPTK can hardly differ from PTK."""
     covered = np.count_nonzero(indexed.side.flat.nodes.word >= 0)
     if covered >= _LOW_COVERAGE * len(forest.label):
         return
@@ -201,15 +243,17 @@ def _warn_of_low_coverage(forest: Forest, indexed: IndexedTrees) -> None:
 
 
 class ContextualTree(NamedTuple):
+    """A tree whose words each have their own vector, which an encoder gave them in context."""
+
     tree: Tree
     vectors: np.ndarray  # a row for each lexical node, in preorder
 
 
 class ContextualKernel(TreeKernel):
-    """Takes `ContextualTree`s. Two words of one part of speech match by their vectors' cosine."""
+    """SPTK on `ContextualTree`s: words of one part of speech match by their vectors in context."""
 
     def _forest(self, X: Iterable[Any]) -> Forest:
-        """Without their words, lexical nodes fall into Algorithm 1's groups by their labels."""
+        """Replace each word by a placeholder, so that words of one part of speech share a label."""
         forest = super()._forest([each.tree for each in X])
         return forest._replace(names=list(map(labels.anonymous, forest.names)))
 
@@ -228,6 +272,7 @@ class ContextualKernel(TreeKernel):
     def _with_vectors(
         self, plain: IndexedTrees, forest: Forest, trees: Sequence[ContextualTree]
     ) -> IndexedTrees:
+        """Give each lexical node of `plain` its own unit vector, and compute the self-kernels."""
         nodes = plain.side.flat.nodes
         lexical = np.array([*map(labels.is_lexical, forest.names)], bool)[nodes.label]
         vectors = np.concatenate(
@@ -237,7 +282,8 @@ class ContextualKernel(TreeKernel):
             raise VerbkernError("each lexical node needs one vector")
         vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
         word = np.where(lexical, lexical.cumsum() - 1, NOTHING).astype(np.int32)
-        # A label of its own keeps each word from being shared with another.
+        # The engine merges subtrees with equal labels. Each word has its own vector here, so it
+        # needs a label of its own.
         label = np.where(lexical, word + len(forest.names), nodes.label).astype(np.int32)
         flat = FlatTrees(nodes._replace(label=label, word=word), vectors)
         return replace(

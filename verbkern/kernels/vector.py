@@ -63,6 +63,7 @@ class VectorKernel(Kernel):
         self.normalize = normalize
 
     def check(self) -> None:
+        """Raise `VerbkernError` if the kind is unknown, or a numeric parameter is out of range."""
         check_choice("a vector's kernel", self.kind, VECTOR_KINDS)
         are_numbers = all(isinstance(each, Real) for each in (self.gamma, self.coef0, self.degree))
         if not are_numbers or not (
@@ -71,9 +72,33 @@ class VectorKernel(Kernel):
             raise VerbkernError("gamma must be above 0, coef0 at least 0, and the degree 1 to 99")
 
     def snapshot(self, X: Iterable[Any]) -> list[Any]:
+        """Return the vectors in the form in which a model keeps them.
+
+        Parameters
+        ----------
+        X : iterable of array-like, dict or None
+            The vectors.
+
+        Returns
+        -------
+        list
+            Copies of the vectors, with floats as values and strings as feature names.
+        """
         return _copies(X)
 
     def index(self, X: Iterable[Any]) -> IndexedVectors:
+        """Prepare vectors once, so that they can be compared many times.
+
+        Parameters
+        ----------
+        X : iterable of array-like, dict or None
+            The vectors.
+
+        Returns
+        -------
+        IndexedVectors
+            The prepared vectors. Its `gram` and `against` methods give kernel values.
+        """
         self.check()
         vectors = _copies(X)
         first: Any = next((each for each in vectors if each is not None), {})
@@ -83,6 +108,20 @@ class VectorKernel(Kernel):
         return _sparse(clone(self), vectors, names)
 
     def index_like(self, reference: IndexedVectors, X: Iterable[Any]) -> IndexedVectors:
+        """Prepare other vectors, to be compared with `reference` or any part of it.
+
+        Parameters
+        ----------
+        reference : IndexedVectors
+            What `index` returned.
+        X : iterable of array-like, dict or None
+            The other vectors.
+
+        Returns
+        -------
+        IndexedVectors
+            The prepared vectors, for ``reference.against``.
+        """
         vectors = _copies(X)
         if reference.names is None:
             return _dense(reference.kernel, vectors, reference.matrix.shape[1])
@@ -107,6 +146,7 @@ def _copies(vectors: Iterable[Any]) -> list[Any]:
 
 
 def _dense(kernel: VectorKernel, vectors: list[Any], width: int) -> IndexedVectors:
+    """Index arrays of `width` numbers each. None stands for zeros."""
     rows = [np.zeros(width, np.float32) if each is None else each for each in vectors]
     if not all(isinstance(row, np.ndarray) and row.size == width for row in rows):
         raise VerbkernError(_MIXED)
@@ -123,6 +163,7 @@ def _dense(kernel: VectorKernel, vectors: list[Any], width: int) -> IndexedVecto
 
 
 def _sparse(kernel: VectorKernel, vectors: list[Any], names: DictVectorizer) -> IndexedVectors:
+    """Index dictionaries. Features that `names` lacks count only toward a vector's length."""
     rows: list[Any] = [{} if each is None else each for each in vectors]
     if not all(isinstance(row, dict) for row in rows):
         raise VerbkernError(_MIXED)
@@ -138,10 +179,10 @@ class IndexedVectors:
     """Vectors as the rows of a matrix. `VectorKernel.index` makes them."""
 
     kernel: VectorKernel
-    matrix: Any
+    matrix: Any  # a NumPy array, or a sparse one if the vectors were dictionaries
     squares: np.ndarray  # each vector's squared length
     unknown: np.ndarray  # the part of that from features that the reference lacks
-    names: DictVectorizer | None
+    names: DictVectorizer | None  # gives each feature its column; None for arrays
 
     def __post_init__(self) -> None:
         if not np.isfinite(self.squares).all():
@@ -200,7 +241,8 @@ class IndexedVectors:
         values *= 2 * gamma
         values -= (gamma * self.squares[:, None]).astype(values.dtype)
         values -= (gamma * columns.squares).astype(values.dtype)
-        # Far from the origin that subtraction cancels, so near pairs are measured directly.
+        # For long vectors that subtraction loses its precision, so the distances of close pairs are
+        # computed directly.
         error = 1e-14 * gamma * (self.squares.max(initial=0) + columns.squares.max(initial=0))
         if error > 1e-7:
             rows, others = np.nonzero(~(values < -100 - error))
@@ -213,7 +255,11 @@ class IndexedVectors:
 
 
 class EqualityKernel(Kernel):
-    """1 for equal names and `otherwise` for others. As a factor, it favours equal ones."""
+    """A kernel on strings, which is 1 for equal ones and `otherwise` for different ones.
+
+    The verb classifier multiplies its kernel by this one on lemmas, so that examples of the same
+    verb count for more than those of other verbs.
+    """
 
     def __init__(self, otherwise: float = 0.0) -> None:
         self.otherwise = otherwise
@@ -238,9 +284,11 @@ class EqualityKernel(Kernel):
 
 @dataclass(frozen=True)
 class IndexedNames:
+    """Strings as numbers. `EqualityKernel.index` makes them."""
+
     otherwise: float
-    numbers: dict[str, int]
-    found: np.ndarray
+    numbers: dict[str, int]  # the number of each string in the reference
+    found: np.ndarray  # each example's number, or -1 if the reference lacks its string
 
     def __len__(self) -> int:
         return len(self.found)

@@ -39,7 +39,10 @@ _UNREADABLE = (
 
 
 class Archive(NamedTuple):
-    """A model, or a part of one. Reading a value checks it, and raises `VerbkernError`."""
+    """A model, or a part of one, as a JSON header and named arrays.
+
+    A file may be damaged, so the methods that read a value check it, and raise `VerbkernError`.
+    """
 
     header: dict[str, Any]
     arrays: Mapping[str, np.ndarray]
@@ -55,7 +58,7 @@ class Archive(NamedTuple):
         return Archive(header, {**self.arrays, **nested})
 
     def part(self, name: str) -> Archive:
-        """Return a nested archive. It shares its header with this one."""
+        """Return a nested archive. Its header is not a copy, so changes reach this one too."""
         require(isinstance(self.header.get(name), dict), f"it lacks the part {name}")
         inside = {key: array for key, array in self.arrays.items() if key.startswith(f"{name}/")}
         return Archive(
@@ -71,7 +74,7 @@ class Archive(NamedTuple):
             raise VerbkernError(f"in {name}: {error}") from None
 
     def record(self, name: str, kind: type[Record]) -> Record:
-        """Return a named tuple or a dataclass. No field may be left to today's default."""
+        """Return a named tuple or dataclass. Every field must be stored, as defaults may change."""
         part, fields = self.part(name), get_type_hints(kind, include_extras=True)
         return kind(**{field: part.value(field, hint) for field, hint in fields.items()})
 
@@ -89,14 +92,17 @@ class Archive(NamedTuple):
 
 
 def require(holds: object, cause: str) -> None:
-    """Check something that an undamaged file guarantees."""
+    """Raise `VerbkernError(cause)` unless `holds`, which is true of every undamaged file."""
     if not holds:
         raise VerbkernError(cause)
 
 
 @contextmanager
 def reported_as_damage(path: PathLike) -> Iterator[None]:
-    """Blame the file for the checks that fail in this block. Any other error is our own bug."""
+    """Report any `VerbkernError` in this context as damage to the file at `path`.
+
+    Other exceptions pass through, since they point to a bug and not to the file.
+    """
     try:
         yield
     except VerbkernError as error:
@@ -116,8 +122,9 @@ def _opened(path: PathLike) -> Iterator[IO[bytes]]:
 
 
 def is_archive(path: PathLike) -> bool:
-    """Tell a model, even one cut short, by the name of its zip's first member."""
+    """Tell whether a file is a model, even a truncated one, by its zip's first member's name."""
     with _opened(path) as file:
+        # In a zip file, a member's name follows a header of 30 bytes.
         return file.read(30 + len(_HEADER))[30:] == _HEADER.encode()
 
 
@@ -126,7 +133,7 @@ def write_archive(path: PathLike, kind: str, archive: Archive) -> None:
     header = {"format": FORMAT, "version": VERSION, "kind": kind, **archive.header}
     text = json.dumps(header, allow_nan=False, default=np.generic.item)
     with write_bytes(path) as file, zipfile.ZipFile(_Unseekable(file), "w") as zipped:
-        # A bare ZipInfo has a fixed date.
+        # A ZipInfo made from a name alone has a fixed date, which keeps the bytes reproducible.
         zipped.writestr(zipfile.ZipInfo(_HEADER), text)
         for name, array in archive.arrays.items():
             with zipped.open(zipfile.ZipInfo(f"{name}.npy"), "w", force_zip64=True) as member:
@@ -134,7 +141,7 @@ def write_archive(path: PathLike, kind: str, archive: Archive) -> None:
 
 
 class _Unseekable(io.BufferedIOBase):
-    """Makes zipfile write straight ahead, as a pipe or a gzip stream needs."""
+    """Hides `seek`, so that zipfile writes strictly in order, as a pipe or a gzip stream needs."""
 
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
@@ -167,11 +174,16 @@ def read_archive(path: PathLike) -> Archive:
 
 
 def _refuse_constant(name: str) -> NoReturn:
+    """Refuse NaN and Infinity, which Python's JSON reader accepts but no model holds."""
     raise VerbkernError(f"it holds {name}")
 
 
 def _read_array(zipped: zipfile.ZipFile, name: str) -> np.ndarray:
-    """Read to the member's end, which checks its CRC, and allocate only what is really there."""
+    """Read one `.npy` member of the zip.
+
+    The bytes are read before the array's header is believed. That checks the CRC, and a damaged
+    shape cannot cause a huge allocation.
+    """
     with zipped.open(name) as member:
         content = bytearray()
         while chunk := member.read(2**22):

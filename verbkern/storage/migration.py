@@ -11,6 +11,7 @@ from typing import Any
 from verbkern.storage.archive import Archive, Count, Scalar, Share, require
 from verbkern.storage.parts import table_names
 
+# Each field of the calibration: its name in format 1, and its present name.
 _CALIBRATION_NAMES = {
     "sharpness": "inverse_temperature",
     "reach": "candidate_recall",
@@ -36,6 +37,7 @@ def upgraded(archive: Archive) -> Archive:
 
 
 def _tree_kernel(part: Archive, table: int = 0) -> dict[str, Any]:
+    """Describe a format 1 tree kernel, whose word vectors, if any, become table number `table`."""
     vectors = table if "words" in part.header else None
     return {
         "type": "tree",
@@ -45,6 +47,7 @@ def _tree_kernel(part: Archive, table: int = 0) -> dict[str, Any]:
 
 
 def _kernels(kernels: dict[str, Any], tables: list[Archive]) -> Archive:
+    """Assemble what `store_kernels` would write, from descriptions and format 1's vector tables."""
     tables = [table for table in tables if "words" in table.header]
     arrays = {
         new: table.arrays[old]
@@ -56,6 +59,7 @@ def _kernels(kernels: dict[str, Any], tables: list[Archive]) -> Archive:
 
 
 def _tree_model(archive: Archive) -> Archive:
+    """Upgrade a `TreeClassifier` or `TreeRegressor`, in which only the kernel's layout differs."""
     old, tables = archive.part("kernel"), list[Archive]()
 
     def converted(shape: Archive) -> dict[str, Any]:
@@ -74,6 +78,7 @@ def _tree_model(archive: Archive) -> Archive:
 
 
 def _verb_classifier(archive: Archive) -> Archive:
+    """Upgrade a `VerbClassifier`. Format 1 stored one tree kernel, and implied the whole sum."""
     tree, settings = _tree_kernel(archive.part("kernel")), archive.part("settings")
     kind, encoder = tree["settings"].get("kind"), archive.value("encoder", Any)
     enriched = kind == "sptk" and not settings.value("paper", Scalar)
@@ -119,7 +124,7 @@ def _verb_classifier(archive: Archive) -> Archive:
             new: calibration.value(old, float) for old, new in _CALIBRATION_NAMES.items()
         },
     }
-    if not encoder:  # it then had no effect, and `fit` now refuses it
+    if not encoder:  # format 1 ignored `tree_share` without an encoder, and `fit` refuses it
         header["settings"] = settings.header | {"keep_sentences": True, "tree_share": None}
     kernels["prototypes"] = trees.get("arguments")
     kernel_part = _kernels(kernels, [archive.part("kernel")])
@@ -127,7 +132,11 @@ def _verb_classifier(archive: Archive) -> Archive:
 
 
 def _lexicon(archive: Archive) -> dict[str, list[str]] | None:
-    """Format 1 mixed the lexicon with the labels. Only what no label gave is surely from it."""
+    """Recover the lexicon's classes for each verb, as far as format 1 allows.
+
+    That format merged them with the classes of the training labels. Only a class with no training
+    example of the verb surely came from the lexicon.
+    """
     counts = archive.value("candidates", dict[str, dict[str, Count]])
     unlabelled = {
         verb: sorted(name for name, count in own.items() if not count and name != "none")
@@ -137,6 +146,7 @@ def _lexicon(archive: Archive) -> dict[str, list[str]] | None:
 
 
 def _role_labeller(archive: Archive) -> Archive:
+    """Upgrade a `RoleLabeller`, and the verb classifier inside it if it has one."""
     header: dict[str, Any] = {"scales": _ROLE_SCALES, "thresholds": _ROLE_THRESHOLDS}
     header["lexicon"] = None
     header["settings"] = archive.part("settings").header | {"keep_sentences": True}

@@ -13,7 +13,11 @@ from verbkern.storage.archive import Archive, write_archive
 
 
 class StoredModel(KernelEstimator):
-    """A subclass names its `ARCHIVE_KIND`, converts both ways, and is listed in `loading.py`."""
+    """An estimator that `save` writes to a model file, and `load_model` reads back.
+
+    To add one, subclass this, give it a unique `ARCHIVE_KIND`, implement `_to_archive` and
+    `_from_archive`, and list the class in `MODEL_KINDS` in `loading.py`.
+    """
 
     ARCHIVE_KIND: ClassVar[str]
 
@@ -41,5 +45,5 @@ class StoredModel(KernelEstimator):
 
     @classmethod
     def _from_archive(cls, archive: Archive, n_jobs: int) -> Self:
-        """Rebuild the model. Report a fault of the file with `require`, and with nothing else."""
+        """Rebuild the model. Check the file with `require`, so that faults show as damage to it."""
         raise NotImplementedError

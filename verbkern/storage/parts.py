@@ -33,14 +33,17 @@ KERNEL_TYPES: dict[str, type[Kernel]] = {
     "sum": KernelSum,
     "product": KernelProduct,
 }
-# These parameters are not plain values or, like the threads, belong to the machine.
+# These parameters are not stored as settings. `vectors` and `parts` have fields of their own, and
+# `n_jobs` is chosen when the model is loaded.
 _NOT_SETTINGS = frozenset({"vectors", "parts", "n_jobs"})
 
 
 class _StoredKernel(msgspec.Struct):
+    """A kernel as the header describes it. `type` is a key of `KERNEL_TYPES`."""
+
     type: str
     settings: dict[str, Scalar]
-    vectors: Count | None = None  # the number of a table
+    vectors: Count | None = None  # which of the file's tables of word vectors it uses
     parts: list[tuple[str | None, _StoredKernel, float]] = []
 
 
@@ -52,7 +55,7 @@ def check_storable(item: object, classes: Collection[type]) -> None:
 
 
 def store_settings(params: Mapping[str, Any], apart: Collection[str]) -> dict[str, Any]:
-    """Return an estimator's parameters for the header, but for those that are stored `apart`."""
+    """Return an estimator's parameters for the header, except those that are stored `apart`."""
     kept = ((name, value) for name, value in params.items() if name not in apart)
     return {name: str(value) if isinstance(value, PathLike) else value for name, value in kept}
 
@@ -60,6 +63,7 @@ def store_settings(params: Mapping[str, Any], apart: Collection[str]) -> dict[st
 def restore_settings(
     archive: Archive, estimator: type[BaseEstimator], apart: Collection[str]
 ) -> dict[str, Any]:
+    """Read what `store_settings` wrote, and check that it names the estimator's parameters."""
     settings = archive.value("settings", dict[str, Scalar])
     require(set(settings) == set(estimator().get_params(False)) - set(apart), "it has odd settings")
     return settings
@@ -105,7 +109,7 @@ def restore_kernels(archive: Archive, names: Sequence[str], n_jobs: int) -> list
     for number, words in enumerate(archive.value("words", list[list[str]])):
         matrix_name, rows_name = table_names(number)
         matrix = archive.array(matrix_name, np.float32, ndim=2)
-        matrix.flags.writeable = False  # spares a large table being copied
+        matrix.flags.writeable = False  # so that WordVectors need not copy a large table
         tables.append(WordVectors(words, matrix, archive.array(rows_name, np.int64)))
 
     def built(stored: _StoredKernel) -> Kernel:
@@ -154,6 +158,7 @@ def store_examples(examples: Sequence[Mapping[str, Any]]) -> Archive:
 
 
 def _store_column(column: list[Any]) -> Archive:
+    """Store one view of all examples. The first value that is not None decides the format."""
     first: Any = next((each for each in column if each is not None), {})
     if isinstance(first, str):
         return Archive({"kind": "names", "names": column}, {})
@@ -194,6 +199,7 @@ def _restore_column(part: Archive) -> Sequence[Any]:
 
 
 def store_encoding(encoding: Encoding | None) -> Archive:
+    """Store an encoder's name, fingerprint and scaling, but not its weights."""
     if encoding is None:
         return Archive({"encoder": None}, {})
     header = {"encoder": {"name": encoding.name, "fingerprint": encoding.fingerprint}}

@@ -32,11 +32,15 @@ from verbkern.syntax.classes import Spellings, is_missing, one_spelling
 # Trains on a Gram matrix, one column of targets and the examples' weights.
 Solver = Callable[[np.ndarray, np.ndarray, np.ndarray], DecisionFunction]
 
+# A regression target as KeLP writes it, such as `score:0.5`.
 _KELP_TARGET = re.compile(r"\S+:[-+]?\d*\.\d+([eE][-+]?\d+)?")
 
 
 class _KernelModel(StoredModel):
-    """Holds a decision function for each column of targets."""
+    """Training, prediction and storage for `TreeClassifier` and `TreeRegressor`.
+
+    The targets are a matrix, and each of its columns gets one decision function.
+    """
 
     C: float
     nystrom: int | None
@@ -48,7 +52,7 @@ class _KernelModel(StoredModel):
     def _fit(
         self, examples: Sequence[Any], targets: np.ndarray, weights: np.ndarray, solve: Solver
     ) -> None:
-        """Train exactly with `solve`, or else by least squares on landmarks."""
+        """Set `support_`, by `solve` on the Gram matrix or, with `nystrom`, by least squares."""
         solvers.check_positive("C", self.C)
         kernel = self._own_kernel()
         examples = with_all_views(examples, kernel)
@@ -76,6 +80,7 @@ class _KernelModel(StoredModel):
         self._fitted_params = self.get_params(deep=False)
 
     def _margins(self, X: Iterable[Any]) -> np.ndarray:
+        """Return the margins, of shape (examples, decision functions)."""
         check_is_fitted(self)
         names = list(map(str, range(len(self.support_.functions))))
         return self.support_.all_margins(with_all_views(X, self.support_.kernel), names)
@@ -94,6 +99,7 @@ class _KernelModel(StoredModel):
 
     @classmethod
     def _restored(cls, archive: Archive, n_jobs: int, function_count: int) -> Self:
+        """Rebuild a fitted model from a file that must hold `function_count` functions."""
         (kernel,) = parts.restore_kernels(archive.part("kernel"), ["fitted"], n_jobs)
         require(kernel, "it lacks its kernel")
         examples: list[Any] = parts.restore_examples(archive.part("examples"))
@@ -380,7 +386,7 @@ def _weighted(
 
 
 def class_labels(y: Iterable[Any]) -> list[Any]:
-    """Return labels with one spelling for each class. Gaps and regression targets are refused."""
+    """Return labels with one spelling for each class. Refuse missing or fractional labels."""
     labels = list(y)
     if not all(isinstance(label, Hashable) for label in labels):
         raise VerbkernError("each example needs one label, such as a string or a whole number")

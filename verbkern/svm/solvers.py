@@ -17,8 +17,10 @@ from verbkern.kernels.blocks import Indexed
 from verbkern.runtime import one_blas_thread
 
 MAX_LANDMARKS = 30_000
+# The most kernel values with the landmarks that are held at once.
 _CHUNK_VALUES = 2**24
-# A squared loss punishes right answers too, so the same C must regularise it more than a hinge.
+# Least squares use a ridge penalty of _RIDGE / C. Unlike the hinge loss, a squared loss also
+# penalises margins beyond 1, so it needs more regularisation at the same C.
 _RIDGE = 2.5
 
 
@@ -31,6 +33,7 @@ class DecisionFunction(NamedTuple):
 
     @classmethod
     def constant(cls, margin: float) -> DecisionFunction:
+        """Return a function with no support vectors, which gives every example this margin."""
         return cls(np.empty(0, np.int64), np.empty(0), margin)
 
     def margins(self, gram: np.ndarray) -> np.ndarray:
@@ -69,7 +72,11 @@ def train_classifier(
     balanced: bool,
     cost_factor: float = 1.0,
 ) -> DecisionFunction:
-    """Train on examples of both signs. `balanced` is SVM-Light's cost factor of section 5.1."""
+    """Train a binary SVM on a Gram matrix. There must be positive and negative examples.
+
+    `cost_factor` multiplies C for the positive examples. `balanced` multiplies it again by the
+    ratio of negatives to positives, as in section 5.1 of the 2012 paper.
+    """
     cost_factor *= weights[~positive].sum() / weights[positive].sum() if balanced else 1.0
     svm = SVC(C=C, kernel="precomputed", class_weight={0: 1.0, 1: cost_factor})
     return _solve(svm, gram, positive.astype(np.int8), weights)
@@ -84,7 +91,8 @@ def train_regressor(
 def _solve(
     svm: SVC | SVR, gram: np.ndarray, y: np.ndarray, weights: np.ndarray
 ) -> DecisionFunction:
-    # LIBSVM holds kernel values in float32, and would take these for infinity or for zero.
+    """Fit a scikit-learn SVM, and keep only its support vectors and coefficients."""
+    # LIBSVM holds kernel values in float32, so those out of its range would become infinity or 0.
     largest, limits = gram.diagonal().max(), np.finfo(np.float32)
     if largest > float(limits.max) or 0 < largest < float(limits.tiny):
         size = "large" if largest > 1 else "small"
@@ -113,6 +121,7 @@ def whitening(landmarks: Indexed) -> np.ndarray:
     """Return the matrix that turns kernel values with the landmarks into Nyström features."""
     # NumPy's solvers release the GIL, and SciPy's would hold up Ctrl-C.
     values, vectors = np.linalg.eigh(landmarks.gram().astype(float))
+    # Eigenvalues near 0 are mostly rounding error, which dividing by their roots would magnify.
     kept = values > 1e-5 * max(values[-1], 1e-300) / len(values) ** 0.5
     return vectors * np.where(kept, 1 / np.sqrt(np.where(kept, values, 1)), 0)
 
@@ -120,10 +129,11 @@ def whitening(landmarks: Indexed) -> np.ndarray:
 def least_squares(
     landmarks: Indexed, blocks: Iterable[tuple[np.ndarray, np.ndarray, np.ndarray]], C: float
 ) -> list[DecisionFunction]:
-    """Fit a least-squares SVM to each column of targets, in memory set by the landmarks alone.
+    """Fit a least-squares SVM to each column of targets, on the Nyström features.
 
-    A block holds some examples' Gram matrix of shape (landmarks, examples), their targets of
-    shape (examples, columns), and their weights.
+    Examples come in blocks, so memory depends only on the number of landmarks. A block holds some
+    examples' Gram matrix of shape (landmarks, examples), their targets of shape (examples,
+    columns), and their weights.
     """
     to_features, size = whitening(landmarks), len(landmarks)
     squares, products = np.zeros((size + 1, size + 1)), 0.0

@@ -19,15 +19,21 @@ from verbkern.storage.archive import Archive, require
 from verbkern.svm.solvers import DecisionFunction
 from verbkern.syntax.forest import starts
 
-# Bounds the Gram block of a prediction, in values.
+# Prediction computes about this many kernel values at a time, at most.
 _BLOCK_VALUES = 2**24
-# Beyond its values, a block costs about as much as this many more rows, and values.
+# The cost of setting up a Gram block, as a number of extra rows and of extra values.
 _SETUP_ROWS, _SETUP_VALUES = 40, 20_000
+# Up to _FEW examples are predicted one by one, and the merged support vectors of the last
+# _MOST_MERGED sets of classes are cached for that.
 _FEW, _MOST_MERGED = 8, 128
 
 
 class SupportSet:
-    """Decision functions whose `support` indexes `examples`, each example being stored once."""
+    """A fitted kernel, named decision functions, and the support examples that they share.
+
+    Each function's `support` holds places in `examples`, so an example that supports several
+    functions is stored once.
+    """
 
     def __init__(
         self, kernel: Kernel, examples: Sequence[Any], functions: Mapping[str, DecisionFunction]
@@ -52,6 +58,7 @@ class SupportSet:
 
     @cached_property
     def _merged(self) -> Callable[[tuple[str, ...]], tuple[Indexed, np.ndarray]]:
+        """`_merge` with a cache that belongs to this object."""
         return lru_cache(_MOST_MERGED)(self._merge)
 
     def _merge(self, names: tuple[str, ...]) -> tuple[Indexed, np.ndarray]:
@@ -68,12 +75,17 @@ class SupportSet:
         return self.index([example]).against(support)[0]
 
     def index(self, examples: Sequence[Any]) -> Indexed:
+        """Prepare new examples for comparison with the support examples."""
         return self.kernel.index_like(self.indexed_examples, examples)
 
     def margins(
         self, examples: Sequence[Any], wanted: Mapping[str, Sequence[int]]
     ) -> list[dict[str, float]]:
-        """Return each example's margins under the functions that list its position in `wanted`."""
+        """Return, for each example, its margin under each function that is wanted for it.
+
+        `wanted` maps a function's name to positions in `examples`. A verb has few candidate
+        classes, so this is far less work than `all_margins`.
+        """
         margins: list[dict[str, float]] = [{} for _ in examples]
         for name, positions in wanted.items():
             for position in positions:
@@ -88,7 +100,11 @@ class SupportSet:
     def _add_for_few(
         self, indexed: Indexed, wanted: Mapping[str, Sequence[int]], margins: list[dict[str, float]]
     ) -> None:
-        """Rival classes share most of their support, whose plan is kept for the verb's next use."""
+        """Add the kernel terms to `margins`, one example at a time.
+
+        A verb's candidate classes share most of their support vectors. Their union is prepared once
+        and cached, so the next example of that verb is quick.
+        """
         for position, found in enumerate(margins):
             if names := tuple(name for name in sorted(found) if name in wanted):
                 support, weights = self._merged(names)
@@ -101,7 +117,11 @@ class SupportSet:
     def _add_for_many(
         self, indexed: Indexed, wanted: Mapping[str, Sequence[int]], margins: list[dict[str, float]]
     ) -> None:
-        """The examples are the rows, which cost more to plan, since they are usually the fewer."""
+        """Add the kernel terms to `margins`, with one Gram block for each batch of functions.
+
+        The engine spends more on preparing a row than a column. The examples are usually fewer than
+        the support vectors, so they are the rows.
+        """
 
         def add(names: tuple[str, ...]) -> None:
             support, weights = self._merge(names)
@@ -118,11 +138,11 @@ class SupportSet:
         list(in_batches(add, list(self._packed(wanted)), effective_n_jobs(self.kernel.n_jobs)))
 
     def _packed(self, wanted: Mapping[str, Sequence[int]]) -> Iterator[tuple[str, ...]]:
-        """Join functions where one larger Gram block costs less than a block for each."""
+        """Batch functions together where one larger Gram block costs less than one for each."""
         names: list[str] = []
         rows: set[int] = set()
         columns: set[int] = set()
-        for name, positions in wanted.items():  # rival classes come one after another
+        for name, positions in wanted.items():  # a verb's candidates come one after another
             ours = set(positions), set(self.functions[name].support.tolist())
             joined = rows | ours[0], columns | ours[1]
             if names and _cost(*joined) > _cost(rows, columns) + _cost(*ours):
@@ -146,15 +166,20 @@ class SupportSet:
         return margins
 
     def __getstate__(self) -> dict[str, Any]:
+        """Leave the caches out of a pickle. They are rebuilt on first use."""
         return {"kernel": self.kernel, "examples": self.examples, "functions": self.functions}
 
 
 def _cost(rows: Sized, columns: Sized) -> int:
+    """Estimate the work of a Gram block, in kernel values."""
     return (len(rows) + _SETUP_ROWS) * len(columns) + _SETUP_VALUES
 
 
 def store_functions(functions: Mapping[str, DecisionFunction]) -> Archive:
-    """JSON has no infinity, so a class that can never win has the intercept null."""
+    """Store decision functions, with their arrays joined end to end.
+
+    A class that can never win has the intercept −∞. JSON has no infinity, so it is stored as null.
+    """
     parts = [DecisionFunction.constant(0), *functions.values()]
     intercepts = {
         n: f.intercept if math.isfinite(f.intercept) else None for n, f in functions.items()
@@ -168,6 +193,7 @@ def store_functions(functions: Mapping[str, DecisionFunction]) -> Archive:
 
 
 def restore_functions(archive: Archive, example_count: int) -> dict[str, DecisionFunction]:
+    """Read what `store_functions` wrote, and check it against the number of support examples."""
     support, weights = archive.array("support", np.int64), archive.array("weights", np.float64)
     start = archive.array("support_start", np.int64)
     intercepts = archive.value("biases", dict[str, float | None])

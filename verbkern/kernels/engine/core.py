@@ -1,4 +1,4 @@
-"""The compiled entry points: threads take tiles of a Gram block and write their values."""
+"""The compiled main loop: each thread takes a tile of a Gram block and writes its values."""
 
 from __future__ import annotations
 
@@ -34,10 +34,10 @@ class Output(NamedTuple):
     """Where a block's values go, and the factors that normalise them."""
 
     matrix: np.ndarray
-    first_row: int
+    first_row: int  # where the block starts in `matrix`
     first_column: int
     row_scale: np.ndarray
-    column_scale: np.ndarray  # padded by LANES
+    column_scale: np.ndarray  # has LANES extra zeros, so that a whole strip can always be read
     symmetric: bool  # compute one triangle and mirror it
     rounding: float  # a value that passes 1 by less than this is written as 1
 
@@ -50,18 +50,20 @@ class Block(NamedTuple):
     words: RowWords
     cosines: Cosines
     columns: Nodes
-    tile_start: np.ndarray
+    tile_start: np.ndarray  # the first column tree of each tile, and the end of the last tile
     output: Output
 
 
 class Memory(NamedTuple):
-    """An arena of lanes and a pool for each thread, and the counters that the threads share."""
+    """Each thread's arena (for floats) and pool (for integers), and their shared counters."""
 
     arenas: np.ndarray
     pools: np.ndarray
     counters: np.ndarray
 
 
+# Places in `Memory.counters`. The first three hand out work to the threads. OVERFLOWS counts the
+# tiles with a value that is not finite, and ROWS_LACKING the arena rows that were missing.
 BUNDLES_TAKEN, BUNDLES_DONE, TILES_TAKEN, OVERFLOWS, ROWS_LACKING = COUNTERS = range(5)
 
 
@@ -69,11 +71,13 @@ BUNDLES_TAKEN, BUNDLES_DONE, TILES_TAKEN, OVERFLOWS, ROWS_LACKING = COUNTERS = r
 def fill_block(block: Block, memory: Memory, thread: int) -> None:
     """Help to fill the cosine table, and then compute tiles until none is left.
 
-    A tile that does not fit in the arena is left undone, and counted in ROWS_LACKING.
+    Every thread runs this function. If a tile does not fit in the thread's arena, the thread adds
+    the shortfall to ROWS_LACKING and stops, and Python calls again with larger arenas.
     """
     rule, rows, words, cosines, columns, tile_start, output = block
     arena, pool, counters = memory.arenas[thread], memory.pools[thread], memory.counters
     bundles, height = len(words.bundle_group), len(output.row_scale)
+    # Tiles read the whole cosine table, so wait here until every bundle is done.
     while fetch_and_add(counters, BUNDLES_DONE, 0) < bundles:
         bundle = fetch_and_add(counters, BUNDLES_TAKEN, 1)
         if bundle < bundles:
@@ -83,6 +87,7 @@ def fill_block(block: Block, memory: Memory, thread: int) -> None:
         number = fetch_and_add(counters, TILES_TAKEN, 1)
         if number >= len(tile_start) - 1:
             return
+        # Setting pool[0] to 0 frees the previous tile's arrays.
         first, width, pool[0] = tile_start[number], tile_start[number + 1] - tile_start[number], 0
         tile = plan_tile(columns, first, first + width, len(rows.group_size), pool)
         strips = lane_rows_for(width)
@@ -112,7 +117,7 @@ def _lay_out(
     arena: np.ndarray,
     pool: np.ndarray,
 ) -> tuple[Scratch, int]:
-    """Cut a tile's working memory from `arena`, and return how many rows that takes."""
+    """Divide `arena` into a tile's working arrays, and return them and the rows that they need."""
     groups, start, lists = len(rows.group_size), tile.subtrees.start, tile.lists
     similarity_start, deltas = zeros(pool, groups + 1), lane_rows_for(len(tile.subtrees.order))
     matches = widest = steps = largest = 0
@@ -124,32 +129,37 @@ def _lay_out(
             count
         )
         deltas += rows.group_children[group] * lane_rows_for(children)
-        arity = rows.group_arity[group] + 0  # widens it to the type of the others
+        arity = rows.group_arity[group] + 0  # adding 0 widens int32 to int64 for Numba
         matches = max(matches, arity * (lists.entry_start[group + 1] - lists.entry_start[group]))
         steps = max(steps, lists.step_start[group + 1] - lists.step_start[group])
         widest, largest = max(widest, arity), max(largest, count)
 
-    a = (height + LANES) * strips
-    b = a + deltas
-    c = b + similarity_start[groups]
-    d = c + matches
-    e = d + state_rows(rule, widest, lists.deepest)
-    f = e + steps + 1
-    g = f + largest + LANES
-    size = g + max(strips, lane_rows_for(height)) * LANES
+    totals_end = (height + LANES) * strips
+    deltas_end = totals_end + deltas
+    similarities_end = deltas_end + similarity_start[groups]
+    matches_end = similarities_end + matches
+    state_end = matches_end + state_rows(rule, widest, lists.deepest)
+    values_end = state_end + steps + 1
+    panel_deltas_end = values_end + largest + LANES
+    size = panel_deltas_end + max(strips, lane_rows_for(height)) * LANES
     lanes = zeros(pool, 3 * LANES).reshape(3, LANES)
     for lane in range(LANES):
         lanes[2, lane] = lane
     return Scratch(
-        arena[:a], arena[a:b], arena[b:c], arena[c:d], arena[d:e], arena[e:f], arena[f:g],
-        arena[g:size], zeros(pool, len(rows.word) + 1), similarity_start,
+        arena[:totals_end], arena[totals_end:deltas_end], arena[deltas_end:similarities_end],
+        arena[similarities_end:matches_end], arena[matches_end:state_end],
+        arena[state_end:values_end], arena[values_end:panel_deltas_end],
+        arena[panel_deltas_end:size], zeros(pool, len(rows.word) + 1), similarity_start,
         zeros(pool, groups + 1), zeros(pool, groups + 1), lanes[0], lanes[1], lanes[2],
     ), size  # fmt: skip
 
 
 @helper
 def _write_tile(output: Output, first: int, width: int, diagonal: int, scratch: Scratch) -> bool:
-    """Scale a tile's totals and copy them out, mirrored too if the matrix is symmetric."""
+    """Normalise a tile's totals, copy them to the matrix, and tell whether all are finite.
+
+    In a symmetric matrix they are also copied to the other side of the diagonal.
+    """
     totals, strips, height = scratch.totals, lane_rows_for(width), len(output.row_scale)
     numbers, first_row, left = flat(totals), max(diagonal, 0), output.first_column + first
     column_scale = output.column_scale[first : first + strips * LANES].reshape(-1, LANES)
@@ -168,6 +178,7 @@ def _write_tile(output: Output, first: int, width: int, diagonal: int, scratch: 
     for row in range(first_row, height):
         _copy(numbers[row * strips * LANES :], output.matrix[output.first_row + row][left:], width)
 
+    # Write the mirror image, transposing one strip at a time.
     parts, turned = lane_rows_for(height - first_row), scratch.sums
     for lane in range(LANES):
         scratch.panel[lane], scratch.lane_rows[lane] = lane * strips, lane * parts
@@ -179,6 +190,7 @@ def _write_tile(output: Output, first: int, width: int, diagonal: int, scratch: 
             out = output.matrix[left + strip * LANES + lane][output.first_row + first_row :]
             _copy(flat(turned)[lane * parts * LANES :], out, height - first_row)
 
+    # The lanes of `spoiled` add up to 0, or to NaN if any value was not finite.
     store(turned, 0, spoiled)
     for lane in range(1, LANES):
         turned[0, 0] += turned[0, lane]

@@ -1,7 +1,8 @@
 """Cosines between the words of a block's rows and those of its columns, group by group.
 
-This is a matrix product, but not BLAS's: here it obeys `n_jobs`, leaves no spinning threads to
-compete with the engine's, and gives the same bits however the trees are cut into blocks.
+This is a matrix product, but it does not use BLAS. That way it obeys `n_jobs`, leaves no idle BLAS
+threads to compete with the engine's, and gives identical values however the trees are cut into
+blocks.
 """
 
 from __future__ import annotations
@@ -15,17 +16,19 @@ from verbkern.kernels.engine.lanes import LANES, fill, lane_array, load, store, 
 from verbkern.kernels.engine.nodes import NOTHING
 from verbkern.syntax.forest import starts
 
-# Column words taken at once: their sums fill 12 of AVX2's 16 registers.
+# How many column words are compared at once. Their sums fill 12 of AVX2's 16 registers.
 _BATCH = 6
 
 
 class RowWords(NamedTuple):
-    """A block's distinct words, LANES to a *bundle*, each bundle from one match group."""
+    """The distinct words of a block's rows, in *bundles* of LANES words from one match group."""
 
     packed: np.ndarray  # row bundle * dimensions + d is dimension d of the bundle's words
-    bundle_start: np.ndarray  # of each group
+    bundle_start: np.ndarray  # the first bundle of each group
     bundle_group: np.ndarray
-    bundle_last_tree: np.ndarray  # a symmetric block needs ever fewer bundles
+    # The last row tree that uses each bundle; in a symmetric block, tiles to the right of that tree
+    # skip the bundle.
+    bundle_last_tree: np.ndarray
 
 
 class Cosines(NamedTuple):
@@ -34,14 +37,18 @@ class Cosines(NamedTuple):
     table: np.ndarray
     table_start: np.ndarray
     vectors: np.ndarray
-    word_start: np.ndarray  # of each group's column words
-    word: np.ndarray  # their rows in `vectors`
+    word_start: np.ndarray  # where each group's column words start in `word`
+    word: np.ndarray  # each column word's row in `vectors`
 
 
 def _distinct_words(
     word: np.ndarray, group: np.ndarray, group_count: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """Return the items with words, which distinct word each has, the words, and group starts."""
+    """List the distinct words of some nodes or subtrees, sorted by group.
+
+    Return the places of the items that have a word, each such item's place in the list, the list
+    itself, and where each group starts in it.
+    """
     items = np.flatnonzero((word != NOTHING) & (group != NOTHING))
     group_of = np.full(word.max(initial=0) + 1, NOTHING)
     group_of[word[items]] = group[items]
@@ -60,7 +67,7 @@ def pack_row_words(
     group_count: int,
     last_tree: np.ndarray,
 ) -> tuple[RowWords, np.ndarray]:
-    """Bundle the words of some subtrees, and return each subtree's place in its group too."""
+    """Bundle the words of some subtrees. Also return each one's place among its group's words."""
     items, which, words, word_start = _distinct_words(word, group, group_count)
     sizes = np.diff(word_start)
     word_group = np.arange(group_count).repeat(sizes)
@@ -87,7 +94,7 @@ def pack_row_words(
 def plan_cosines(
     rows: RowWords, vectors: np.ndarray, word: np.ndarray, group: np.ndarray, dtype: np.dtype
 ) -> tuple[Cosines, np.ndarray]:
-    """Lay out an unfilled table, and return each column node's place in its group's words too."""
+    """Allocate the cosine table. Also return each column node's place among its group's words."""
     items, which, words, word_start = _distinct_words(word, group, len(rows.bundle_start) - 1)
     place = np.zeros(len(word), np.int32)
     place[items] = which - word_start[group[items]]

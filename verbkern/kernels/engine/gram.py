@@ -38,11 +38,13 @@ from verbkern.vectors.word_vectors import WordVectors
 _OVERFLOW = (
     "the kernel's values overflow float64 on these trees; lower lambda, mu or the leaf weight"
 )
-# Self-kernels outside this range leave float32 too little room.
+# If a self-kernel is outside this range, float32 could overflow or underflow, so float64 is used.
 FLOAT32_RANGE = (1e-25, 1e30)
 # Long sums drift in float32, so trees with more nodes or children than this are done in float64.
 _FLOAT32_NODES, _FLOAT32_CHILDREN = 1_000, 64
 _ROUNDING = 1e-4  # how far rounding can lift a normalised value over 1
+# Each thread keeps its last arenas in `_recent` for its next call, unless they are larger than
+# this.
 _MOST_KEPT_BYTES = 2**27
 _recent = threading.local()
 
@@ -50,12 +52,13 @@ _recent = threading.local()
 class Tiling(NamedTuple):
     """How finely the work is cut. It changes speed and memory, and values only by rounding."""
 
-    block_nodes: int = 170_000  # larger blocks share more subtrees
-    block_words: int = 10_000  # bounds the cosine table, which is block by block
-    tile_nodes: int = 10_000  # a tile's entries should stay in the second-level cache
-    tile_pairs: int = 2**28  # of matching nodes; bounds a thread's memory
-    call_pairs: int = 2**31  # between returns to Python, for progress and Ctrl-C
-    threaded_values: int = 2**19  # under this, starting threads costs more than it saves
+    block_nodes: int = 170_000  # the nodes in a block; larger blocks share more subtrees
+    block_words: int = 10_000  # the distinct words in a block, which bound the cosine table
+    tile_nodes: int = 10_000  # the nodes in a tile, whose data should fit the CPU's L2 cache
+    tile_pairs: int = 2**28  # the pairs of matching nodes in a tile, which bound a thread's memory
+    # The pairs that a thread compares before Python can show progress or see Ctrl-C.
+    call_pairs: int = 2**31
+    threaded_values: int = 2**19  # a block with fewer values is not worth starting threads for
 
 
 class Side(NamedTuple):
@@ -72,6 +75,7 @@ class Side(NamedTuple):
         return Side(self.flat.take(trees), None if self.diagonal is None else self.diagonal[trees])
 
     def fits_float32(self) -> bool:
+        """Tell whether the self-kernels, where known, are within `FLOAT32_RANGE` or are 0."""
         if self.diagonal is None:
             return True
         low, high = FLOAT32_RANGE
@@ -86,7 +90,7 @@ class Side(NamedTuple):
         return np.flatnonzero(is_large)
 
     def scale(self, rule: Rule) -> np.ndarray:
-        """Return each tree's factor in the final values. A self-kernel of 0 gives 0."""
+        """Return the factor that normalises each tree's values, or 0 if its self-kernel is 0."""
         if self.diagonal is None:
             return np.full(self.tree_count, rule.unit**-0.5)
         return np.where(self.diagonal > 0, self.diagonal * rule.unit, np.inf) ** -0.5
@@ -109,7 +113,11 @@ def diagonal(rule: Rule, flat: FlatTrees, threads: int = 1) -> np.ndarray:
 
 
 def _cuts(*budgets: tuple[np.ndarray, float]) -> list[int]:
-    """Cut items into spans of at least one, each within every (running cost, limit) budget."""
+    """Return the boundaries that cut a sequence of items into spans.
+
+    Each budget is a pair of the items' cumulative cost, starting at 0, and the most that one span
+    may cost. A span keeps to every budget, but always has at least one item.
+    """
     cuts, count = [0], len(budgets[0][0]) - 1
     while (first := cuts[-1]) < count:
         stop = min(cost.searchsorted(cost[first] + limit, "right") - 1 for cost, limit in budgets)
@@ -118,11 +126,14 @@ def _cuts(*budgets: tuple[np.ndarray, float]) -> list[int]:
 
 
 class Engine(NamedTuple):
+    """Computes Gram matrices of flat trees, for the kernel that `rule` describes."""
+
     rule: Rule
     threads: int = 1
     tiling: Tiling = Tiling()
 
     def row_blocks(self, rows: Side) -> Iterator[RowBlock]:
+        """Cut the row trees into blocks, and prepare each for comparison with any columns."""
         spans = self._blocks(rows.flat.nodes)
         return in_batches(lambda span: plan_rows(rows.flat, *span, self.rule), spans, self.threads)
 
@@ -131,8 +142,8 @@ class Engine(NamedTuple):
     ) -> np.ndarray:
         """Return the Gram matrix, in float32 unless its values need float64.
 
-        With no `columns` it is the symmetric matrix of `rows`. `planned` saves planning the same
-        rows again.
+        With no `columns` it is the symmetric matrix of `rows`. A caller that uses the same rows
+        again can pass their `row_blocks` as `planned`, so that they are prepared only once.
         """
         other = columns or rows
         fits = self.rule.fits(FLOAT32_RANGE[0]) and rows.fits_float32() and other.fits_float32()
@@ -155,6 +166,7 @@ class Engine(NamedTuple):
     def in_float64(
         self, rows: Side, columns: Side | None, planned: list[RowBlock] | None = None
     ) -> np.ndarray:
+        """Return the matrix in float64, or raise `VerbkernError` if even that overflows."""
         if (out := self._computed(np.float64, rows, columns, planned)) is None:
             raise VerbkernError(_OVERFLOW)
         return out
@@ -190,7 +202,7 @@ class Engine(NamedTuple):
     def _fill(
         self, out: np.ndarray, rows: Side, columns: Side | None, row_blocks: Iterable[RowBlock]
     ) -> bool:
-        """Fill `out`, unless a value is too large for its type."""
+        """Fill `out` block by block. Return False as soon as a value overflows its type."""
         symmetric, columns = columns is None, columns or rows
         row_scale, column_scale = rows.scale(self.rule), columns.scale(self.rule)
         column_scale = np.concatenate([column_scale, np.zeros(LANES)]).astype(out.dtype)
@@ -216,13 +228,18 @@ class Engine(NamedTuple):
     def _fill_block(
         self, block: RowBlock, nodes: Nodes, vectors: np.ndarray, output: Output
     ) -> Iterator[tuple[int, bool]]:
-        """Fill one block, yielding each call's number of columns and whether all was finite."""
+        """Compare one block of rows with one block of columns, in several calls to compiled code.
+
+        After each call, yield how many columns it finished, and whether all values are finite.
+        """
         rows, dtype, tiling = block.rows, output.matrix.dtype, self.tiling
+        # Renumber the columns' groups as the rows do. Groups that no row has become NOTHING.
         group = block.local_group[np.minimum(nodes.group, len(block.local_group) - 1)]
         words = block.words._replace(packed=block.words.packed.astype(dtype, copy=False))
         cosines, word = plan_cosines(words, vectors, nodes.word, group, dtype)
         columns = nodes._replace(group=group, word=word)
 
+        # A column tree's cost is the number of pairs of its nodes with row subtrees of their group.
         rows_met = np.append(rows.group_size, 0)[group]
         pairs = starts(np.add.reduceat(rows_met, nodes.tree_start[:-1], dtype=np.int64))
         tiles = np.array(
@@ -237,7 +254,8 @@ class Engine(NamedTuple):
             if block.tree_count * nodes.tree_count >= tiling.threaded_values
             else 1
         )
-        # A guess at what a tile needs. Untouched memory is free, and the core checks the size.
+        # Guess the arena's size generously, since untouched pages cost nothing. If it is still too
+        # small, `fill_block` says so, and the loop below enlarges it.
         arena_rows = min(int(pairs[-1]) + 1024 * (block.tree_count + 64), 2**25) // LANES
         size = pool_size(np.diff(nodes.tree_start[tiles]).max(), len(rows.group_size))
         pools = np.empty((threads, size + len(rows.word)), np.int32)
@@ -257,7 +275,11 @@ class Engine(NamedTuple):
 
 
 def _arenas(threads: int, rows: int, dtype: np.dtype) -> np.ndarray:
-    """Reuse this thread's last memory if it serves: fresh pages cost more than a small block."""
+    """Return an arena of `rows` lane rows for each thread.
+
+    The last call's memory is reused if it is large enough, because getting fresh pages from the
+    system takes longer than computing a small block.
+    """
     kept = getattr(_recent, "lanes", None)
     if kept is None or kept.dtype != dtype or len(kept) < threads * rows:
         kept = lane_array(threads * rows, dtype)
@@ -282,6 +304,7 @@ class IndexedTrees:
         normalize: bool,
         n_jobs: int | None = 1,
     ) -> IndexedTrees:
+        """Index a forest as the reference, whose match groups `alike` applies to other trees."""
         matcher = Matcher(forest, rule, vectors)
         return cls(rule, matcher, _side(rule, matcher.reference, normalize, n_jobs))
 
@@ -306,7 +329,7 @@ class IndexedTrees:
         return Engine(self.rule, thread_count(n_jobs)).matrix(self.side)
 
     def against(self, columns: IndexedTrees, n_jobs: int | None = 1) -> np.ndarray:
-        """Return the matrix of shape (len(self), len(columns)). The rows' plan is kept."""
+        """Return the matrix of shape (len(self), len(columns)), and cache the prepared rows."""
         return Engine(self.rule, thread_count(n_jobs)).matrix(self.side, columns.side, self._plan)
 
     @cached_property

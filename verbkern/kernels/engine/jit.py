@@ -1,7 +1,8 @@
 """How the engine's functions are compiled and cached.
 
-Compiled code allocates nothing: Python hands it memory. It then counts no references, which
-makes it quicker both to compile and to run. Its working arrays are cut from a pool of int32.
+Compiled code allocates nothing: Python hands it all its memory. Numba's reference counting (`_nrt`)
+can then be turned off, which makes the code quicker both to compile and to run. In place of
+`np.zeros`, it calls `zeros`, which takes the next free part of a *pool*, an int32 array.
 """
 
 from __future__ import annotations
@@ -25,12 +26,13 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _COMMON = {"nogil": True, "error_model": "numpy", "no_rewrites": True}
 _SERIAL = {"_nrt": False, **_COMMON}
 
-# Planning takes at most about 40 numbers for each node, and 16 for each group.
+# The pool's size. Preparing rows or a tile takes at most about 40 integers for each node and 16 for
+# each group, and these figures add a margin.
 _FOR_EACH_NODE, _FOR_EACH_GROUP = 48, 20
 
 
 class _WhileCompiling(event.Listener):
-    """Explains a first run's pause, and shortens it by a fifth by putting off garbage collection.
+    """Tells the user why a first run pauses, and suspends garbage collection to compile faster.
 
     Numba sends no event for code that it finds cached, and compiles on one thread at a time.
     """
@@ -61,11 +63,14 @@ event.register("numba:compile", _WhileCompiling())
 
 @cache
 def _source_digest() -> int:
+    """Return a checksum of all the engine's source files."""
     return zlib.crc32(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py")))))
 
 
 def _cached(function: Function, **options: Any) -> Function:
-    # Numba's cache overlooks edits to a callee in another file, so the name covers them all.
+    """Compile a function on first use, and cache it on disk if a folder is writable."""
+    # Numba's cache misses edits to a called function in another file. With the checksum in the
+    # name, any edit to the engine makes it compile again.
     function.__qualname__ += f"_{_source_digest():08x}"
     try:
         return cast(Function, numba.njit(cache=True, **options)(function))
@@ -95,12 +100,20 @@ def helper(function: Function) -> Function:
 
 
 def inlined(function: Function) -> Function:
-    """Paste a helper that calls others into its caller. Numba would optimise them all again."""
+    """Compile a helper into the body of its caller.
+
+    Use it for a helper that calls other helpers. As a function of its own, it would make Numba
+    optimise all of those once more, which slows compilation.
+    """
     return cast(Function, numba.njit(inline="always", **_SERIAL)(function))
 
 
 def compiles(function: Any, typer: Callable[..., Any], *arguments: Any) -> Any:
-    """Give `function` a result type, and return the decorator for its code generator."""
+    """Return a decorator that registers the LLVM code generator for a plain Python `function`.
+
+    `typer` maps the Numba types of the arguments to that of the result, and `arguments` are the
+    types that the generator accepts.
+    """
     type_callable(function)(lambda context: typer)
     return lower_builtin(function, *arguments)
 
@@ -115,11 +128,12 @@ def borrowed_array(context: Any, builder: Any, kind: Any, data: Any, count: Any)
 
 
 def pool_size(nodes: int, groups: int = 0) -> int:
+    """Return how many integers a pool needs for this many nodes and match groups."""
     return _FOR_EACH_NODE * nodes + _FOR_EACH_GROUP * groups + 256
 
 
 def new_pool(size: int) -> np.ndarray:
-    """`pool[0]` counts the numbers in use, so setting it to 0 frees them all."""
+    """Return an empty pool. `pool[0]` counts the integers in use, so setting it to 0 frees all."""
     pool = np.empty(size, np.int32)
     pool[0] = 0
     return pool
@@ -135,7 +149,7 @@ def zeros(pool: np.ndarray, count: int) -> np.ndarray:
 
 @compiles(zeros, lambda pool, count: pool, types.Array, types.Integer)
 def _zeros(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    """Numba lets no function return a slice unless it counts references, so build one by hand."""
+    """Generate `zeros` in LLVM, as Numba cannot return a slice without reference counting."""
     kind, count = signature.args[0], context.cast(builder, args[1], signature.args[1], types.intp)
     pool = context.make_array(kind)(context, builder, args[0])
     used = builder.sext(builder.load(pool.data), count.type)

@@ -1,9 +1,12 @@
 """Sixteen numbers at a time: the vector operations that the engine is written in.
 
-A *lane array* has shape (n, LANES), and one of its rows lives in SIMD registers. Given a 1-D
-array instead, `load`, `store` and `fill` move single numbers, so the same recurrence serves a
-panel of nodes and a single pair. Each function's body is its meaning, which runs when the JIT is
-off; the LLVM under it is what compiled code gets.
+A *lane array* has shape (n, LANES), and one of its rows fits in the CPU's SIMD registers. Given a
+1-D array instead, `load`, `store` and `fill` move single numbers, so the same recurrence serves a
+panel of nodes and a single pair.
+
+Each operation is written twice. The plain Python function says what it does, and runs when
+NUMBA_DISABLE_JIT is set. The `@compiles` function further down generates the same operation in
+LLVM, for compiled code.
 """
 
 from __future__ import annotations
@@ -44,6 +47,7 @@ def flat(array: np.ndarray) -> np.ndarray:
 
 
 def zero_below(value: Any, bound: Any) -> Any:
+    """Replace the numbers under `bound` by 0."""
     return np.where(value < bound, 0, value)
 
 
@@ -79,6 +83,8 @@ def lane_array(rows: int, dtype: Any) -> np.ndarray:
 
 
 class _Vector(types.Type):
+    """The Numba type of one row of a lane array, which LLVM holds as a SIMD vector."""
+
     def __init__(self, dtype: Any) -> None:
         self.dtype = dtype
         super().__init__(f"Vector({dtype})")
@@ -185,6 +191,8 @@ def _fetch_and_add(context: Any, builder: Any, signature: Any, args: Any) -> Any
 
 
 def _arithmetic(operation: Any, instruction: str) -> None:
+    """Make a Python operator work lane by lane on two `_Vector`s."""
+
     def typer(left: Any, right: Any) -> Any:
         return left if isinstance(left, _Vector) and left == right else None
 

@@ -1,4 +1,7 @@
-"""Which nodes can match: Algorithm 1 for PTK and SPTK, and productions for ST and SST."""
+"""Sort nodes into *match groups*, such that Δ is 0 for any two nodes of different groups.
+
+PTK groups nodes by label, SPTK by Algorithm 1 of the 2012 paper, and ST and SST by production.
+"""
 
 from __future__ import annotations
 
@@ -40,6 +43,7 @@ def match_key(label: str, vectors: WordVectors | None) -> tuple[Hashable, list[i
 
 
 def _unit_sums(vectors: WordVectors, rows: list[list[int]]) -> np.ndarray:
+    """Return a unit vector for each list of one or two rows, in the direction of their sum."""
     units = vectors.unit_rows(np.array([each[0] for each in rows], np.int64))
     if pairs := [place for place, each in enumerate(rows) if len(each) > 1]:
         sums = units[pairs] + vectors.unit_rows(np.array([rows[place][1] for place in pairs]))
@@ -64,6 +68,7 @@ class Matcher:
         return self._flatten(forest, learn=False)
 
     def _flatten(self, forest: Forest, learn: bool) -> FlatTrees:
+        """Give each node its group and word. With `learn`, remember the groups as the reference."""
         known = self._groups
         new, first_new = (known, 0) if learn else ({}, len(known))
         keys = [match_key(name, self._vectors) for name in forest.names]
@@ -87,6 +92,7 @@ class Matcher:
         return FlatTrees(nodes, vectors)
 
     def _production_groups(self, symbol: np.ndarray, arity: np.ndarray, learn: bool) -> np.ndarray:
+        """Group nodes by production, given the group of each node's own label as `symbol`."""
         leaves_matter = self._rule.leaves_count or self._rule.leaves_nest
         matchable = slice(None) if leaves_matter else np.flatnonzero(arity)
         fingerprints, hashes = np.empty((2, len(symbol)), np.uint64)

@@ -1,4 +1,4 @@
-"""Δ for all the nodes of one pair of trees, in float64: the self-kernels that normalise."""
+"""The self-kernels K(t, t) that normalisation divides by, one tree at a time and in float64."""
 
 from __future__ import annotations
 

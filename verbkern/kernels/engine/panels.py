@@ -21,18 +21,19 @@ from verbkern.kernels.engine.tiles import Tile
 class Scratch(NamedTuple):
     """One thread's working memory for one tile. The first eight are lane arrays."""
 
-    totals: np.ndarray  # row tree * strips + strip: the kernel values so far
+    totals: np.ndarray  # the kernel values so far, at the row `tree * strips + strip`
     deltas: np.ndarray  # Δ of each finished row subtree with the tile's children of its group
     similarities: np.ndarray  # σ of each row word with the tile's subtrees of its group
     matches: np.ndarray  # Δ of the panel's children with the entries
     state: np.ndarray  # the recurrence's running sums
-    values: np.ndarray  # its result for each child list
+    values: np.ndarray  # the recurrence's result for each child list
     panel_deltas: np.ndarray  # Δ of the panel with each subtree of the group
-    sums: np.ndarray  # those, added up for each tree of the tile
-    delta_start: np.ndarray  # of each row subtree
-    similarity_start: np.ndarray  # of each group
-    stretch_start: np.ndarray  # the current group's entries that belong to each child group
-    stretch_stop: np.ndarray
+    sums: np.ndarray  # `panel_deltas` added up for each tree of the tile
+    delta_start: np.ndarray  # where each row subtree's values start in `deltas`
+    similarity_start: np.ndarray  # where each group's values start in `similarities`
+    # Where the entries of each child group start, among those of the current group.
+    stretch_start: np.ndarray
+    stretch_stop: np.ndarray  # where they stop; 0 for a child group that has none
     panel: np.ndarray  # the row subtree in each lane
     lane_rows: np.ndarray  # a row number for each lane, for `transpose`
     in_order: np.ndarray  # 0, 1, 2, ..., for `transpose`
@@ -48,7 +49,7 @@ def lane_rows_for(count: int) -> int:
 def select_similarities(
     words: RowWords, cosines: Cosines, tile: Tile, first_row: int, scratch: Scratch
 ) -> None:
-    """Copy this tile's part of the cosine table, turned so that a row word's values adjoin."""
+    """Copy this tile's cosines, transposed so that those of each row word are contiguous."""
     for bundle in range(len(words.bundle_group)):
         group = words.bundle_group[bundle]
         if words.bundle_last_tree[bundle] < first_row:
@@ -72,7 +73,10 @@ def compare_panels(
 ) -> None:
     """Add Δ for every pair of nodes to `scratch.totals`, for the row trees from `first_row`."""
     lists, panel = tile.lists, scratch.panel
-    free = lane_rows_for(len(tile.subtrees.order))  # the rows before this take what nobody needs
+    # The first rows of `deltas` are a dump: `transpose` always writes all LANES lanes, and those
+    # whose values no parent needs go there.
+    free = lane_rows_for(len(tile.subtrees.order))
+    # Runs come in order of height, so Δ of the children is known before their parents need it.
     for run in range(len(rows.run_group)):
         group = rows.run_group[run]
         if tile.subtrees.start[2 * group] == tile.subtrees.start[2 * group + 2]:
@@ -87,6 +91,7 @@ def compare_panels(
 
         subtree, stop = rows.run_start[run], rows.run_start[run + 1]
         while subtree < stop:
+            # Fill the panel, skipping subtrees that occur only in trees before `first_row`.
             lanes = 0
             while subtree < stop and lanes < LANES:
                 panel[lanes] = subtree
@@ -110,7 +115,10 @@ def compare_panels(
 def _gather_matches(
     rows: Rows, entry_rank: np.ndarray, lanes: int, arity: int, scratch: Scratch
 ) -> None:
-    """Look up Δ of each child of the panel with the entries. Most are of other groups, so 0."""
+    """Fill `scratch.matches` with Δ of each child of the panel with each of the group's entries.
+
+    Only the stretch of entries in the child's own group is looked up. The rest are 0.
+    """
     matches, entries = scratch.matches, len(entry_rank)
     deltas, zero = flat(scratch.deltas), fill(matches, 0)
     for i in range(arity):
@@ -132,7 +140,7 @@ def _apply_similarity(rows: Rows, tile: Tile, group: int, lanes: int, scratch: S
     last_step = tile.lists.last_step[tile.subtrees.start[2 * group] :]
     count = tile.subtrees.start[2 * group + 2] - tile.subtrees.start[2 * group]
     out, first = scratch.panel_deltas, scratch.similarity_start[group]
-    if first == scratch.similarity_start[group + 1]:  # the group's labels are all equal
+    if first == scratch.similarity_start[group + 1]:  # the group has no word vectors, so σ is 1
         for rank in range(count):
             store(out, rank, load(scratch.values, last_step[rank]))
         return
@@ -151,7 +159,7 @@ def _apply_similarity(rows: Rows, tile: Tile, group: int, lanes: int, scratch: S
 def _keep_deltas(
     rows: Rows, tile: Tile, group: int, lanes: int, free: int, scratch: Scratch
 ) -> int:
-    """Store the Δ values that parents will ask for, and return the next free row."""
+    """Save the Δ values that parents will need, and return the next free row of `deltas`."""
     width = lane_rows_for(tile.subtrees.start[2 * group + 1] - tile.subtrees.start[2 * group])
     first_free = free
     for lane in range(LANES):

@@ -1,7 +1,8 @@
-"""Δ for two inner nodes, given Δ for their children: Equation 2 and the product rule of SST.
+"""Δ for two inner nodes, given Δ for their children.
 
-One side is a node with `arity` children, or a panel of such nodes in the lanes. The other side
-is a run of `Steps`, which spell out child lists one child at a time.
+PTK, SPTK and SK sum over subsequences of children (Equation 2 of the 2012 paper), and ST and SST
+multiply over them. One side is a node with `arity` children, or a panel of such nodes in the lanes.
+The other side is `Steps`, which spell out child lists one child at a time.
 """
 
 from __future__ import annotations
@@ -18,16 +19,16 @@ class Rule(NamedTuple):
     """A kernel's constants. For inner nodes, Δ = σ · scale · (a sum or product over children)."""
 
     multiplies: bool  # a product over aligned children, not a sum over subsequences
-    scale: float
+    scale: float  # λ in ST and SST, and μ times `unit` in PTK
     constant: float  # added to the sum, or to each factor of the product
-    gap_decay: float
-    max_length: int  # of a subsequence; 0 for no cap
+    gap_decay: float  # the factor for each child that a subsequence skips
+    max_length: int  # the most children in a subsequence; 0 for no limit
     leaf_with_leaf: float  # Δ / σ for two leaves
-    leaf_with_inner: float
+    leaf_with_inner: float  # Δ / σ for a leaf and an inner node
     leaves_count: bool  # whether Δ for two leaves goes into the kernel's total
     leaves_nest: bool  # whether it goes into their parents' Δ
     threshold: float  # cosines under it count as 0
-    unit: float  # the kernel is ΣΔ / unit
+    unit: float  # the kernel is ΣΔ / unit; it is 1 except in the printed form
 
     def fits(self, least: float) -> bool:
         """Tell whether the smallest Δ of two matching nodes is at least `least`."""

@@ -1,4 +1,4 @@
-"""The row side of a Gram block: thousands of trees, whose distinct subtrees fill the lanes."""
+"""Prepare the rows of a Gram block: their distinct subtrees, in the order that fills panels."""
 
 from __future__ import annotations
 
@@ -17,22 +17,23 @@ from verbkern.syntax.forest import take_spans
 class Rows(NamedTuple):
     """Distinct subtrees, sorted by height, match group and arity.
 
-    Height puts children before parents. A *run* has one height and one group, so that any of
-    its subtrees can share a panel, and arity keeps the panels' padding small.
+    Sorting by height puts children before parents. A *run* is the subtrees of one height and one
+    group, any of which can share a panel. A panel costs as much as its widest subtree, so sorting
+    by arity keeps the wasted work small.
     """
 
-    run_start: np.ndarray
+    run_start: np.ndarray  # the first subtree of each run
     run_group: np.ndarray
-    child_start: np.ndarray
+    child_start: np.ndarray  # where each subtree's children start in `child` and `child_group`
     child: np.ndarray
     child_group: np.ndarray  # NOTHING for a child that adds nothing to its parent
-    is_child: np.ndarray  # only these subtrees' Δ values are kept
+    is_child: np.ndarray  # whether a parent needs the subtree's Δ values, so that they must be kept
     word: np.ndarray  # the subtree's place among its group's words
-    use_start: np.ndarray
-    use_tree: np.ndarray  # the trees that contain each subtree, ascending, with repeats
+    use_start: np.ndarray  # where each subtree's occurrences start in `use_tree`
+    use_tree: np.ndarray  # the tree of each occurrence, in ascending order for each subtree
     group_size: np.ndarray  # distinct subtrees in each group
     group_children: np.ndarray  # how many of those are children
-    group_arity: np.ndarray  # their greatest arity
+    group_arity: np.ndarray  # the greatest arity in each group
 
 
 class RowBlock(NamedTuple):
@@ -40,12 +41,15 @@ class RowBlock(NamedTuple):
 
     first_tree: int
     tree_count: int
-    local_group: np.ndarray  # the matcher's groups, renumbered; ends in NOTHING for all others
+    # The block's own number for each of the matcher's groups, or NOTHING if the block lacks it; the
+    # last item stands for all higher groups.
+    local_group: np.ndarray
     rows: Rows
     words: RowWords
 
 
 def plan_rows(flat: FlatTrees, first_tree: int, stop_tree: int, rule: Rule) -> RowBlock:
+    """Find the distinct subtrees and words of a range of trees, and sort them into runs."""
     nodes = flat.nodes.between(first_tree, stop_tree)
     pool = new_pool(pool_size(len(nodes.label)))
     shared = share_subtrees(nodes, 0, len(nodes.label), pool)

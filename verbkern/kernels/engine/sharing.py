@@ -11,27 +11,32 @@ from verbkern.kernels.engine.nodes import NOTHING, Nodes
 
 
 class Shared(NamedTuple):
-    """Distinct subtrees, children before parents. Unmatchable ones are all NOTHING.
+    """The distinct subtrees of some trees, numbered so that children come before parents.
 
-    Children are listed last first. Every kernel is indifferent to that, and the ends of child
-    lists (tags, relations, full stops) are what they most often have in common.
+    A subtree whose top node matches nothing has the number NOTHING. Child lists are shared too:
+    each is a shorter list plus one child. They run from the last child to the first, which changes
+    no kernel's value, because lists most often agree at their ends (tags, relations, full stops).
     """
 
-    subtree: np.ndarray  # of each node
+    subtree: np.ndarray  # the number of the subtree under each node
     example: np.ndarray  # a node at the top of each subtree
-    height: np.ndarray
-    child_start: np.ndarray
-    child: np.ndarray
-    child_list: np.ndarray  # of each subtree; the empty list of group g is -1 - g
-    list_before: np.ndarray  # of each list: the same list without its latest child
-    list_child: np.ndarray  # of each list: that child
+    height: np.ndarray  # each subtree's height, which is 0 for a leaf
+    child_start: np.ndarray  # where each subtree's children start in `child`
+    child: np.ndarray  # the children, as numbers of subtrees
+    child_list: np.ndarray  # each subtree's list; the empty list of group g is -1 - g
+    list_before: np.ndarray  # for each list, the shorter list that it extends
+    list_child: np.ndarray  # for each list, the child that it adds
 
 
 @helper
 def _intern(
     slots: np.ndarray, firsts: np.ndarray, seconds: np.ndarray, a: np.int32, b: np.int32
 ) -> np.int32:
-    """Number the pair (a, b). `slots` is an open hash table, followed by the count of pairs."""
+    """Return the number of the pair (a, b), giving it the next number if it is new.
+
+    `firsts` and `seconds` hold the pairs by number. `slots` is a hash table with linear probing,
+    whose items are a pair's number plus 1, or 0 if empty. Its last item counts the pairs.
+    """
     mask = len(slots) - 2
     mixed = (np.uint64(a) * np.uint64(0x1F123BB5) + np.uint64(b)) * np.uint64(0x9E3779B97F4A7C15)
     place = np.int64(mixed >> np.uint64(36)) & mask
@@ -48,7 +53,7 @@ def _intern(
 
 @array_entry_point
 def share_subtrees(nodes: Nodes, first_node: int, stop_node: int, pool: np.ndarray) -> Shared:
-    """Share the subtrees of a range of whole trees. `subtree` counts from `first_node`."""
+    """Find the distinct subtrees of a range of whole trees. `subtree[0]` is for `first_node`."""
     size, capacity = stop_node - first_node, 2
     while capacity < size + size // 4 + 1:
         capacity *= 2
@@ -57,6 +62,7 @@ def share_subtrees(nodes: Nodes, first_node: int, stop_node: int, pool: np.ndarr
     subtree, example, height, child_start, child = space[0], space[1], space[2], space[3], space[4]
     label, child_list, list_before, list_child = space[5], space[6], space[7], space[8]
     stack, top, count = space[9], 0, 0
+    # In reverse preorder, a node's children are the top items of the stack when it is reached.
     for node in range(stop_node - 1, first_node - 1, -1):
         bottom, found = top - nodes.arity[node], np.int32(NOTHING)
         if nodes.group[node] != NOTHING:

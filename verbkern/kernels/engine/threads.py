@@ -1,4 +1,4 @@
-"""Run the serial core on several threads, where that is safe."""
+"""Run `core.fill_block` on several threads at once, where that is safe."""
 
 from __future__ import annotations
 
@@ -48,17 +48,19 @@ def run_block(block: Block, memory: Memory) -> None:
 
 @threaded_entry_point
 def _in_parallel(core: Any, block: Block, memory: Memory, threads: int) -> None:
+    """Call `core`, which is the compiled `fill_block`, once on each of Numba's threads."""
     shared_block, shared_memory = _pointer_to(block), _pointer_to(memory)
     for thread in numba.prange(threads):
         core(_follow(shared_block), _follow(shared_memory), np.int64(thread))
 
 
 def _pointer_to(value: Any) -> list[Any]:
-    """A parallel loop cannot take a tuple of tuples, but it can take a pointer to one."""
+    """Wrap a value in a pointer, since a `prange` loop cannot capture nested tuples directly."""
     return [value]
 
 
 def _follow(pointer: list[Any]) -> Any:
+    """Return the value that `_pointer_to` wrapped."""
     return pointer[0]
 
 

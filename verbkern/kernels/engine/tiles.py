@@ -1,4 +1,4 @@
-"""The column side of a Gram block: a tile of a few hundred trees, small enough to stay in cache."""
+"""Prepare the columns of a Gram block, a *tile* at a time: few enough trees to stay in cache."""
 
 from __future__ import annotations
 
@@ -13,11 +13,10 @@ from verbkern.kernels.engine.sharing import Shared, share_subtrees, sort_by_key
 
 
 class Subtrees(NamedTuple):
-    """A tile's distinct subtrees by group. Those that are children come first in each."""
+    """A tile's distinct subtrees, sorted by group. In each, those that are children come first."""
 
-    start: (
-        np.ndarray
-    )  # group g is start[2g] to start[2g + 2], and its children end at start[2g + 1]
+    # Group g runs from start[2g] to start[2g + 2], and its children end at start[2g + 1].
+    start: np.ndarray
     order: np.ndarray  # their numbers in `Shared`
     place: np.ndarray  # the inverse of `order`
     group: np.ndarray
@@ -28,16 +27,17 @@ class Lists(NamedTuple):
     """Each group's child lists as `Steps`, and its *entries*: the distinct children in them.
 
     Entry 0 of a group stands for every child that matches nothing. The others are sorted by the
-    child's own group, so a row child fills one stretch of them.
+    child's own group, so the entries that a row's child can match are consecutive: a *stretch*.
     """
 
-    step_start: np.ndarray
+    step_start: np.ndarray  # where each group's steps start
     step_depth: np.ndarray
     step_entry: np.ndarray
-    deepest: int
-    last_step: np.ndarray  # of each subtree, counted from 1 in its group; 0 for a leaf
-    entry_start: np.ndarray
-    entry_group: np.ndarray
+    deepest: int  # the length of the longest list
+    # The step that ends each subtree's list, counted from 1 in its group; 0 for a leaf.
+    last_step: np.ndarray
+    entry_start: np.ndarray  # where each group's entries start
+    entry_group: np.ndarray  # the child's own group
     entry_rank: np.ndarray  # the child's place within its own group
 
 
@@ -47,14 +47,16 @@ class Uses(NamedTuple):
     Only the strips that hold the group are listed, which keeps rare groups cheap.
     """
 
-    start: np.ndarray
+    start: np.ndarray  # where each group's occurrences start in `rank` and `slot`
     rank: np.ndarray  # the subtree's place within its group
-    slot: np.ndarray  # its tree, counted across the group's strips
-    strip_start: np.ndarray
+    slot: np.ndarray  # the tree that it occurs in, counting only the group's strips
+    strip_start: np.ndarray  # where each group's strips start in `strip`
     strip: np.ndarray
 
 
 class Tile(NamedTuple):
+    """Some column trees, ready to be compared with a block of rows."""
+
     subtrees: Subtrees
     lists: Lists
     uses: Uses
@@ -64,6 +66,7 @@ class Tile(NamedTuple):
 def plan_tile(
     nodes: Nodes, first_tree: int, stop_tree: int, group_count: int, pool: np.ndarray
 ) -> Tile:
+    """Prepare a range of column trees, in arrays taken from `pool`."""
     shared = share_subtrees(nodes, nodes.tree_start[first_tree], nodes.tree_start[stop_tree], pool)
     subtrees = _sort_subtrees(nodes, shared, group_count, pool)
     uses = _list_uses(nodes, first_tree, shared, subtrees, group_count, pool)
@@ -76,6 +79,7 @@ def _sort_subtrees(nodes: Nodes, shared: Shared, group_count: int, pool: np.ndar
     key, place = zeros(pool, count), zeros(pool, count)
     group, word = zeros(pool, count), zeros(pool, count + LANES)
     for subtree in range(count):
+        # The key is 2g for a subtree of group g that is some node's child, and otherwise 2g + 1.
         key[subtree] = 2 * nodes.group[shared.example[subtree]] + 1
     for child in shared.list_child:
         if child != NOTHING:
@@ -89,11 +93,13 @@ def _sort_subtrees(nodes: Nodes, shared: Shared, group_count: int, pool: np.ndar
 
 @helper
 def _order_lists(shared: Shared, subtrees: Subtrees, group_count: int, pool: np.ndarray) -> Lists:
+    """Put each group's child lists in depth-first order as a trie, and number their entries."""
     before, count = shared.list_before, len(shared.list_before)
     space = zeros(pool, 8 * count).reshape(8, count)
     group, depth, size, step, free, key = space[0], space[1], space[2], space[3], space[4], space[5]
     step_depth, step_entry = space[6], space[7]
-    # A list is numbered after the one that it extends, so one pass each way orders the trie.
+    # A list is numbered after the one that it extends. So a backward pass finds the size of each
+    # branch of the trie, and a forward pass gives each list its step.
     for this in range(count - 1, -1, -1):
         size[this] += 1
         if before[this] >= 0:
@@ -111,6 +117,7 @@ def _order_lists(shared: Shared, subtrees: Subtrees, group_count: int, pool: np.
         free[this], deepest = step[this] + 1, max(deepest, depth[this] + 1)
         key[this] = 0 if child == NOTHING else subtrees.place[child] + 1
 
+    # Sort the lists by group, and within it by their added child, to find the distinct entries.
     by_child, _ = sort_by_key(key, len(subtrees.order) + 1, pool)
     for at in range(count):
         free[at] = group[by_child[at]]
@@ -149,6 +156,7 @@ def _list_uses(
     group_count: int,
     pool: np.ndarray,
 ) -> Uses:
+    """List, group by group, the tree in which each occurrence of a subtree lies."""
     first_node, count = nodes.tree_start[first_tree], len(shared.subtree)
     order, start = sort_by_key(nodes.group[first_node : first_node + count], group_count, pool)
     space = zeros(pool, 4 * count).reshape(4, count)
