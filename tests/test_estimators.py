@@ -219,6 +219,14 @@ def test_a_class_by_number_or_by_name(train, held_out, model):
         vk.VerbClassifier(lexicon={each.lemma: "Request" for each in X}).fit(X, y)
 
 
+@pytest.mark.parametrize("classes", [("10.1", "10.10"), ("29.9", "29.90")])
+def test_classes_of_verbnet_that_are_equal_as_numbers_stay_apart(train, classes):
+    X, y = train[0][:2], list(classes)
+    assert vk.VerbClassifier(vk.TreeKernel()).fit(X, y).classes_.tolist() == y
+    model = vk.VerbClassifier(vk.TreeKernel(), lexicon={"zap": [y[1]]}).fit(X, [y[0]] * 2)
+    assert model.classes_.tolist() == y
+
+
 def test_numbers_as_labels(write):
     text = "".join(f"{y} |BT:t| (a) |ET|\n" for y in ("+1", "1.0", "0.5", ".50", "10.1", "10.10"))
     assert vk.read_examples(write(text))[1].tolist() == ["+1", "+1", "0.5", "0.5", "10.1", "10.10"]

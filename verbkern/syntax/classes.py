@@ -12,6 +12,7 @@ from typing import Any
 _NAME = re.compile(r"^\D*?-(?=\d)")
 # VerbNet follows Levin's numbering, which starts at 9.
 _VERBNET_CLASS = re.compile(r"([A-Za-z][A-Za-z_-]*-)?(9|[1-9]\d|1\d\d)(\.\d+)*(-\d)*")
+_ENDS_IN_TENS = re.compile(r"\.[1-9]\d*0$")
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,2})?")
 
 
@@ -39,9 +40,12 @@ def is_missing(label: object) -> bool:
 
 
 def label_number(label: str) -> float | None:
-    """Return the number that a label spells, if any. VerbNet's class 10.10 is not 10.1."""
-    is_tenth_class = label.endswith(".10") and is_verbnet_class(label)
-    return float(label) if _NUMBER.fullmatch(label) and not is_tenth_class else None
+    """Return the number that a label spells, if any.
+
+    A class of VerbNet whose last part ends in 0 is no number: 10.10 is not 10.1, nor 29.90 29.9.
+    """
+    is_class = _ENDS_IN_TENS.search(label) and is_verbnet_class(label)
+    return float(label) if _NUMBER.fullmatch(label) and not is_class else None
 
 
 class Spellings:
