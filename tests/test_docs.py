@@ -8,6 +8,7 @@ import pytest
 from distributed import LocalCluster
 from typer.main import get_command
 
+import verbkern as vk
 from verbkern.cli import app
 from verbkern.defaults import DEFAULT_PARSER
 
@@ -65,3 +66,8 @@ def test_links_and_modules_exist(page):
             assert heading in [re.sub(r"[^\w -]", "", title).replace(" ", "-") for title in titles]
     for module in re.findall(r"`(\w+/\w+\.py)`", text):
         assert (ROOT / "verbkern" / module).exists()
+
+
+def test_reference_lists_every_public_name():
+    listed = re.findall(r"^   (\w+)$", PAGES["api.md"].read_text("utf-8"), re.MULTILINE)
+    assert sorted(listed) == sorted(vk.__all__)

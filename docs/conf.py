@@ -1,0 +1,15 @@
+"""Sphinx's settings for the manual: `sphinx-build -W docs build/manual`."""
+
+import verbkern
+
+project = "verbkern"
+release = verbkern.__version__
+html_theme = "furo"
+extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.autosummary", "numpydoc"]
+
+myst_heading_anchors = 3  # The pages link to each other's headings, as plain Markdown does.
+templates_path = ["templates"]
+exclude_patterns = ["templates"]
+default_role = "code"
+autodoc_typehints = "none"  # The docstrings give the types.
+numpydoc_show_class_members = False  # The template lists them, each with its docstring.
