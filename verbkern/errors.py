@@ -9,11 +9,14 @@ from os import PathLike
 
 
 class VerbkernError(ValueError):
-    """Something the user can put right. The commands print it with no traceback."""
+    """An error that the user can put right, such as a malformed file or a bad setting.
+
+    It is a `ValueError`. The commands print its message in one line, with no traceback.
+    """
 
 
 class VerbkernWarning(UserWarning):
-    """The result stands, but is probably not what the user meant to get."""
+    """A warning that a result is usable, but probably not what the user meant to get."""
 
 
 def file_error(path: str | PathLike[str], line: int | None, cause: object) -> VerbkernError:
@@ -23,7 +26,7 @@ def file_error(path: str | PathLike[str], line: int | None, cause: object) -> Ve
 
 @contextmanager
 def errors_at(path: str | PathLike[str], line: int | None = None) -> Iterator[None]:
-    """Put the file and the line before the errors of this block."""
+    """Prefix the file and the line to the message of any `VerbkernError` raised in this block."""
     try:
         yield
     except VerbkernError as error:
@@ -37,7 +40,7 @@ def check_choice(name: str, value: object, choices: Collection[str]) -> None:
 
 
 def nearest(name: str, names: Iterable[str], cutoff: float = 0.4) -> str:
-    """Return a hint that lists the names most like `name`."""
+    """Return a hint to append to an error message: up to three names like `name`, or ""."""
     by_lower = {each.lower(): each for each in names}
     close = difflib.get_close_matches(name.lower(), by_lower, 3, cutoff)
     return f"; the nearest are {', '.join(by_lower[each] for each in close)}" if close else ""

@@ -44,7 +44,8 @@ def load_model(path: PathLike, encoder: str | None = None, n_jobs: int = -1) -> 
     VerbkernError
         If the file is not a model, is damaged, or comes from a newer verbkern.
     """
-    TreeKernel(n_jobs=n_jobs).check()  # a bad number is not the file's fault
+    # Check `n_jobs` first, or a bad value would be reported as damage to the file.
+    TreeKernel(n_jobs=n_jobs).check()
     archive = read_archive(path)
     if (kind := MODEL_KINDS.get(name := str(archive.header.get("kind")))) is None:
         cause = f"this verbkern knows no model of the kind {name[:40]!r}; upgrade it"
@@ -55,7 +56,7 @@ def load_model(path: PathLike, encoder: str | None = None, n_jobs: int = -1) -> 
 
 
 def use_encoder(models: list[Any], encoder: str | None) -> list[Any]:
-    """Tell those of the models that have an encoder where it now is."""
+    """Point each model that has an encoder to this name or folder, if one is given."""
     encoded = [model for model in models if getattr(model, "encoding_", None)]
     if encoder and not encoded:
         raise VerbkernError("an encoder is given, but no model was fitted with one")
@@ -67,7 +68,10 @@ def use_encoder(models: list[Any], encoder: str | None) -> list[Any]:
 def load_kind(
     kinds: tuple[type[Model], ...], path: PathLike, encoder: str | None = None, n_jobs: int = -1
 ) -> Model:
-    """Load a model that must be of some kinds. A role labeller can lend its verb classifier."""
+    """Load a model that must be an instance of one of `kinds`.
+
+    If a verb classifier is wanted and the file holds a role labeller, its classifier is returned.
+    """
     model = load_model(path, encoder, n_jobs)
     found = model if isinstance(model, kinds) else getattr(model, "classifier_", None)
     if not isinstance(found, kinds):

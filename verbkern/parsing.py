@@ -23,11 +23,12 @@ from verbkern.formats.plain_text import checked_prose, passages
 from verbkern.syntax.adapters import sentence_from_spacy
 from verbkern.syntax.sentence import Sentence
 
-# A passage of text, or the tokens of exactly one sentence.
+# The parser's input comes in units: a passage of text, or the tokens of exactly one sentence.
 Unit = str | Sequence[str]
 
 _CHUNK_CHARACTERS = 100_000
 # Each worker process loads the model, which takes about as long as parsing this many chunks.
+# Shorter input is therefore parsed with no workers.
 _CHUNKS_FOR_WORKERS = 4
 _COLUMNS = ("forms", "lemmas", "upos", "xpos", "heads", "relations", "misc")
 
@@ -45,10 +46,19 @@ def load_spacy(name: str) -> Any:
 
 @dataclass(frozen=True)
 class Parser:
-    """Parses text with a spaCy model.
+    """Parse text with a spaCy model, on several cores.
 
-    With a `cache` folder, each chunk is kept there under a hash of its content, so an interrupted
-    run resumes. With `tags_only`, heads are left out, which is twice as fast and enough for LSA.
+    Parameters
+    ----------
+    model : str, default="en_core_web_md"
+        The name of an installed spaCy model, or its folder.
+    n_jobs : int, default=-1
+        The number of worker processes for a long text; -1 uses all cores.
+    cache : Path, optional
+        A folder that keeps each parsed chunk of text under a hash of its content, so that an
+        interrupted run resumes.
+    tags_only : bool, default=False
+        Give only tags and lemmas, and no dependencies. This is twice as fast, and enough for LSA.
     """
 
     model: str = DEFAULT_PARSER
@@ -57,7 +67,26 @@ class Parser:
     tags_only: bool = False
 
     def parse(self, units: Iterable[Unit], total: int | None = None) -> Iterator[Sentence]:
-        """Yield the sentences of passages of text, and one sentence for each list of tokens."""
+        """Parse passages of text, or sentences that are already split into tokens.
+
+        Parameters
+        ----------
+        units : iterable of str or of sequence of str
+            A string is a passage, which is split into sentences. A list of tokens is exactly one
+            sentence, and keeps its tokens.
+        total : int, optional
+            The number of units, for the progress bar.
+
+        Yields
+        ------
+        Sentence
+            Each parsed sentence, in order.
+
+        Raises
+        ------
+        VerbkernError
+            If spaCy or the model is not installed.
+        """
         chunks = _chunks([units] if isinstance(units, str) else units)
         first = list(islice(chunks, _CHUNKS_FOR_WORKERS))
         uncached = [chunk for chunk in first if not ((file := self._file(chunk)) and file.exists())]
@@ -79,7 +108,22 @@ class Parser:
     def read(
         self, path: PathLike, one_per_line: bool = False, skip_bad: bool = False
     ) -> Iterator[Sentence]:
-        """Yield the sentences of a CoNLL-U file as they are, or parse those of a plain text."""
+        """Parse a file of plain text, or read a CoNLL-U file with the parses that it has.
+
+        Parameters
+        ----------
+        path : str or path-like
+            The file. In plain text, a blank line ends a paragraph.
+        one_per_line : bool, default=False
+            Take each line of plain text as one sentence.
+        skip_bad : bool, default=False
+            Leave out malformed CoNLL-U sentences, instead of raising an error.
+
+        Yields
+        ------
+        Sentence
+            Each sentence, in order.
+        """
         with peek_text(path, comment="#") as (first_line, lines):
             if looks_like_conllu(path, first_line):
                 yield from parse_conllu(lines, path, skip_bad)
@@ -95,12 +139,14 @@ class Parser:
                 yield from self.parse(passages(lines))
 
     def _file(self, chunk: list[Unit]) -> Path | None:
+        """Return the file that caches a chunk's parses, or None if there is no cache."""
         if self.cache is None:
             return None
         content = json.dumps([self.model, self.tags_only, chunk]).encode()
         return self.cache / f"{hashlib.sha256(content).hexdigest()[:32]}.json.gz"
 
     def _cached(self, chunk: list[Unit]) -> list[list[Any]]:
+        """Return the columns of each sentence in a chunk, from the cache or by parsing it."""
         file = self._file(chunk)
         if file and file.exists():
             with read_text(file) as stored:
@@ -132,6 +178,7 @@ class Parser:
 
 
 def _chunks(units: Iterable[Unit]) -> Iterator[list[Unit]]:
+    """Group units into chunks of about `_CHUNK_CHARACTERS`, each of which is one worker's job."""
     chunk: list[Unit] = []
     size = 0
     for unit in units:
@@ -144,5 +191,29 @@ def _chunks(units: Iterable[Unit]) -> Iterator[list[Unit]]:
 
 
 def parse(text: str, model: str = DEFAULT_PARSER) -> list[Sentence]:
-    """Split a text into sentences and parse them with a spaCy model."""
+    """Split a text into sentences, and parse them with spaCy.
+
+    Parameters
+    ----------
+    text : str
+        Plain text. A blank line ends a paragraph.
+    model : str, default="en_core_web_md"
+        The name of an installed spaCy model, or its folder.
+
+    Returns
+    -------
+    list of Sentence
+        The parsed sentences.
+
+    Raises
+    ------
+    VerbkernError
+        If spaCy or the model is not installed.
+
+    Examples
+    --------
+    >>> (sentence,) = vk.parse("The judge ordered the company to repay its customers.")
+    >>> sentence.lemma(2), sentence.tag(2)
+    ('order', 'VBD')
+    """
     return list(Parser(model).parse(passages(text.splitlines())))

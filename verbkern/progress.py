@@ -9,9 +9,10 @@ from typing import TypeVar
 
 Item = TypeVar("Item")
 Advance = Callable[[float], None]
+# A listener takes a task's description and total, and yields a function that adds to its progress.
 Listener = Callable[[str, float | None], AbstractContextManager[Advance]]
 
-# A context variable, so that worker threads stay silent under the task that started them.
+# New threads do not inherit a context variable, so workers report no tasks of their own.
 _listener: ContextVar[Listener | None] = ContextVar("progress_listener", default=None)
 
 
@@ -26,13 +27,13 @@ def listening(listener: Listener | None) -> Iterator[None]:
 
 
 def task(description: str, total: float | None = None) -> AbstractContextManager[Advance]:
-    """Open a task, which yields the function that advances it."""
+    """Report a piece of work. The context yields a function to call with each amount done."""
     listener = _listener.get()
     return listener(description, total) if listener else nullcontext(lambda amount: None)
 
 
 def slices(count: int, size: int, description: str) -> Iterator[slice]:
-    """Cut `count` items into slices, as a task."""
+    """Yield slices of at most `size` that cover `count` items, and report the progress."""
     with task(description, count) as advance:
         for first in range(0, count, size):
             yield slice(first, first + size)
@@ -40,7 +41,7 @@ def slices(count: int, size: int, description: str) -> Iterator[slice]:
 
 
 def track(items: Iterable[Item], description: str, total: float | None = None) -> Iterator[Item]:
-    """Yield `items` as a task with one step for each."""
+    """Yield `items`, and report one step of progress for each."""
     with task(description, total) as advance:
         for item in items:
             yield item

@@ -1,4 +1,4 @@
-"""Process-wide settings that are held while some work runs, and work on threads."""
+"""Temporary limits on BLAS threads and garbage collection, and a map over threads."""
 
 from __future__ import annotations
 
@@ -21,9 +21,11 @@ _users = 0
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
-    """Its threads would fight ours for the cores, and their number changes how sums round.
+    """Limit BLAS to one thread in this block.
 
-    The limit is the whole process's, so the last thread to leave is the one to lift it.
+    BLAS's threads would compete with verbkern's own for the cores, and their number changes how
+    sums are rounded. The limit applies to the whole process, so it is lifted only when the last
+    thread leaves such a block.
     """
     global _users
     with _lock:
@@ -41,8 +43,13 @@ def one_blas_thread() -> Iterator[None]:
 
 @contextmanager
 def gc_paused() -> Iterator[None]:
-    """Otherwise Python walks the whole corpus again and again."""
-    if was_enabled := gc.isenabled():  # or another thread could be left with it off
+    """Turn off Python's cyclic garbage collector in this block.
+
+    Building many small objects triggers the collector often, and each full collection walks every
+    object of the corpus in memory, although they form no cycles.
+    """
+    # Only the caller that turned the collector off turns it on, so overlapping blocks are safe.
+    if was_enabled := gc.isenabled():
         gc.disable()
     try:
         yield
@@ -54,7 +61,10 @@ def gc_paused() -> Iterator[None]:
 def in_batches(
     work: Callable[[Item], Result], items: Sequence[Item], threads: int
 ) -> Iterator[Result]:
-    """Map work that releases the GIL over threads, with at most one result waiting for each."""
+    """Map `work` over threads, in order. This is faster only if `work` releases the GIL.
+
+    Items are taken one batch at a time, so at most one result for each thread is held in memory.
+    """
     if threads == 1 or len(items) < 2:
         yield from map(work, items)
         return

@@ -32,16 +32,53 @@ from verbkern.verbs.classifier import VerbClassifier
 
 Model = VerbClassifier | RoleLabeller | PathLike
 
-_SENTENCES_AT_ONCE = 10_000  # each batch passes over nearly all a classifier's support
+# Batches are large because each one is compared with nearly all of a classifier's support examples.
+_SENTENCES_AT_ONCE = 10_000
 _FILE_NAME = re.compile(r"[\w./-]{1,200}\.\w{1,6}")
-_MAPPING = "mapping"  # the basis of an answer that the other lexicon's gave
+# This is the basis of a frame or class that was looked up in the mapping table, and not predicted.
+_MAPPING = "mapping"
 
 
 class Analyzer:
-    """Holds models, fitted or as files: a role labeller, verb classifiers, or both.
+    """Find the class, frame and roles of each verb in a text, with fitted models.
 
-    A labeller brings the classifier that it was fitted with, unless another has the same label key.
-    A `mapping` table gives a frame's class and a class's frame, where no classifier gives one.
+    The models are loaded once, so an analyzer suits many texts. Call it on a text, or use `stream`
+    for a large one.
+
+    Parameters
+    ----------
+    *models : VerbClassifier, RoleLabeller, str or path-like
+        Fitted models or their files: one role labeller, verb classifiers with different label keys,
+        or both. A labeller brings the classifier that it was fitted with, unless a given classifier
+        has the same label key.
+    mapping : str or path-like, optional
+        A table that `FrameMapping.save` wrote. It gives a frame's class and a class's frame, where
+        no classifier gives one.
+    parser : str, default="en_core_web_md"
+        The name or folder of the spaCy model that parses raw text.
+    encoder : str, optional
+        The name or folder of the models' encoder, if it has moved.
+    n_jobs : int, default=-1
+        The number of cores for parsing, and for models that are loaded from files; -1 uses all.
+
+    Attributes
+    ----------
+    classifiers : dict of str to VerbClassifier
+        The verb classifiers, by label key.
+    labeller : RoleLabeller or None
+        The role labeller.
+    links : LinkTable or None
+        The mapping table.
+    parser : Parser
+        The parser for raw text.
+
+    Examples
+    --------
+    >>> model = vk.VerbClassifier().fit(*vk.read_instances("train.conllu", "VerbNet"))
+    >>> analyzer = vk.Analyzer(model)
+    >>> analyses = analyzer(vk.read_sentences("test.conllu"))
+    >>> analyses[0].verbs[0].verb_class
+    '58.3'
     """
 
     def __init__(
@@ -64,7 +101,7 @@ class Analyzer:
                 "give one role labeller, verb classifiers with different label keys, or both"
             )
         self.labeller = labellers[0] if labellers else None
-        self.classifiers: dict[str, VerbClassifier] = {}  # in the order given
+        self.classifiers: dict[str, VerbClassifier] = {}  # by label key, in the order given
         for model in loaded:
             if isinstance(model, VerbClassifier):
                 self.classifiers[model.label_key_] = model
@@ -80,13 +117,36 @@ class Analyzer:
         }
 
     def __call__(self, source: Any) -> Analyses:
+        """Analyse a whole text.
+
+        Parameters
+        ----------
+        source : str, path-like, text file or iterable
+            The text, in any form that `stream` takes.
+
+        Returns
+        -------
+        Analyses
+            A list with one `Analysis` for each sentence.
+        """
         return Analyses(self.stream(source))
 
     def stream(self, source: Any, skip_bad: bool = False) -> Iterator[Analysis]:
-        """Yield sentences as they are done, in memory that does not grow with their number.
+        """Analyse a text in batches, in memory that does not grow with its length.
 
-        `source` is a `Path` or an open file, of raw text or CoNLL-U; a string of either; or
-        sentences, instances or spaCy's documents and spans.
+        Parameters
+        ----------
+        source : str, path-like, text file or iterable
+            Raw text or CoNLL-U, as a string, a `Path` or an open file. A string is the text itself,
+            and never a file's name. Sentences, instances, and spaCy's documents and spans are taken
+            too, and keep their parses.
+        skip_bad : bool, default=False
+            Leave out malformed CoNLL-U sentences, instead of raising an error.
+
+        Yields
+        ------
+        Analysis
+            Each sentence in turn, with its verbs.
         """
         if isinstance(source, str):
             if _FILE_NAME.fullmatch(source) and Path(source).is_file():
@@ -103,6 +163,7 @@ class Analyzer:
             yield from self.analyze(located_parses(source))
 
     def _located(self, lines: Iterable[str], name: PathLike, skip_bad: bool) -> Iterator[Located]:
+        """Read CoNLL-U or parse raw text, and find the character offsets of each token."""
         first_line, lines = peek(lines, comment="#")
         if first_line and looks_like_conllu(name, first_line):
             return map(in_own_text, parse_conllu(lines, name, skip_bad))
@@ -110,6 +171,20 @@ class Analyzer:
         return map(locator.locate, self.parser.parse(passages(locator.reading(lines))))
 
     def analyze(self, sentences: Iterable[Located]) -> Iterator[Analysis]:
+        """Run the models on parsed sentences whose character offsets are known.
+
+        This is the step of `stream` that follows parsing. Most callers want `stream`.
+
+        Parameters
+        ----------
+        sentences : iterable of Located
+            The sentences with their offsets, such as the `located` of earlier analyses.
+
+        Yields
+        ------
+        Analysis
+            Each sentence in turn, with its verbs.
+        """
         sentences, numbers = iter(sentences), count(1)
         while batch := list(islice(sentences, _SENTENCES_AT_ONCE)):
             verbs = [[Instance(s.sentence, token) for token in s.sentence.verbs()] for s in batch]
@@ -122,6 +197,7 @@ class Analyzer:
                 yield Analysis(located, labelled, next(numbers))
 
     def _senses(self, instances: Sequence[Instance]) -> list[dict[str, Answer]]:
+        """Return each verb's frame or class by label key, filling gaps from the mapping table."""
         senses: list[dict[str, Answer]] = [{} for _ in instances]
         for key, classifier in self.classifiers.items():
             for answers, decision in zip(senses, classifier.classify(instances), strict=True):
@@ -146,6 +222,7 @@ class Analyzer:
 
 
 def _loaded(model: Model, n_jobs: int) -> Any:
+    """Return a fitted model as it is, or load it from its file."""
     if isinstance(model, str | os.PathLike):
         return load_kind((RoleLabeller, VerbClassifier), model, n_jobs=n_jobs)
     if not isinstance(model, RoleLabeller | VerbClassifier):
@@ -159,6 +236,7 @@ def _loaded(model: Model, n_jobs: int) -> Any:
 def _verb(
     located: Located, instance: Instance, senses: dict[str, Answer], found: list[RoleSpan] | None
 ) -> Verb:
+    """Gather a verb's answers, and convert its roles from tokens to character offsets."""
     roles, token = [], instance.target
     for role, first, stop, confidence in found or ():
         ends = located.tokens[first][0], located.tokens[stop - 1][1]
@@ -169,5 +247,30 @@ def _verb(
 
 
 def analyze(source: Any, *models: Model, **options: Any) -> Analyses:
-    """Return each verb's class, frame and roles. See `Analyzer` and its `stream`."""
+    """Find the class, frame and roles of each verb in a text.
+
+    For several texts, make one `Analyzer`, so that the models are loaded only once.
+
+    Parameters
+    ----------
+    source : str, path-like, text file or iterable
+        Raw text or CoNLL-U, as a string, a `Path` or an open file; or sentences, instances, or
+        spaCy's documents and spans.
+    *models : VerbClassifier, RoleLabeller, str or path-like
+        Fitted models or their files: one role labeller, verb classifiers, or both.
+    **options : dict
+        `mapping`, `parser`, `encoder` and `n_jobs`, as in `Analyzer`.
+
+    Returns
+    -------
+    Analyses
+        A list with one `Analysis` for each sentence.
+
+    Examples
+    --------
+    >>> model = vk.VerbClassifier().fit(*vk.read_instances("train.conllu", "VerbNet"))
+    >>> verb = vk.analyze(vk.read_sentences("test.conllu"), model)[0].verbs[0]
+    >>> verb.lemma, verb.verb_class
+    ('order', '58.3')
+    """
     return Analyzer(*models, **options)(source)

@@ -16,6 +16,8 @@ from verbkern.verbs.inventory import Basis
 
 
 class Answer(NamedTuple):
+    """A verb's frame or class, its probability, and its `Basis` or else "mapping"."""
+
     label: str
     confidence: float
     basis: str
@@ -25,13 +27,13 @@ class Answer(NamedTuple):
         return cls(decision.label, decision.confidence, str(decision.basis))
 
     def marks(self, key: str) -> dict[str, str | None]:
-        """Return the MISC items of an answer. One that no SVM gave says why."""
+        """Return the answer as MISC items. The basis is written only if it is not an SVM."""
         basis = None if self.basis == Basis.SVM else self.basis
         return {key: self.label, f"{key}Confidence": f"{self.confidence:.2f}", f"{key}Basis": basis}
 
 
 class Translator(Protocol):
-    """Gives a frame's class, or a class's frame. `LinkTable` is one."""
+    """What `annotate` needs of a `LinkTable`: a frame's class, or a class's frame."""
 
     def other_key(self, class_counts: Counter[str]) -> str: ...
 
@@ -39,7 +41,24 @@ class Translator(Protocol):
 
 
 def find_verbs(sentences: Iterable[Any]) -> list[Instance]:
-    """Return an instance for every verb that is not an auxiliary, in sentences or spaCy Docs."""
+    """Find every verb that is not an auxiliary.
+
+    Parameters
+    ----------
+    sentences : iterable
+        Parsed sentences, or spaCy's documents and spans.
+
+    Returns
+    -------
+    list of Instance
+        One instance for each verb, in the order of the text.
+
+    Examples
+    --------
+    >>> sentences = list(vk.read_sentences("train.conllu"))
+    >>> [each.lemma for each in vk.find_verbs(sentences[:1])]
+    ['order', 'repay']
+    """
     return as_instances(sentences)
 
 
@@ -55,10 +74,29 @@ def annotate(
     mapping: Translator | None = None,
     min_confidence: float = 0.0,
 ) -> Iterator[str]:
-    """Yield CoNLL-U blocks with the targets labelled, as in `Frame=Request|FrameConfidence=0.93`.
+    """Classify the verbs of some sentences, and write the answers into CoNLL-U.
 
-    An answer that no SVM gave says why, as in `FrameBasis=unknown-verb`. Under `min_confidence`
-    the label is `_`. A `mapping` adds the other lexicon's label.
+    The verbs are those that have the label key in their MISC column or, if none has it, all verbs.
+    An answer reads ``Frame=Request|FrameConfidence=0.93``. One that no SVM gave also says what it
+    rests on, as in ``FrameBasis=unknown-verb``.
+
+    Parameters
+    ----------
+    model : VerbClassifier
+        The fitted classifier.
+    sentences : sequence of Sentence
+        The parsed sentences.
+    label : str, optional
+        The MISC key to read and write. The default is the one that the model was fitted on.
+    mapping : LinkTable, optional
+        Also write each frame's VerbNet class, or each class's frame.
+    min_confidence : float, default=0.0
+        Write the label ``_`` where the answer is less probable than this.
+
+    Returns
+    -------
+    iterator of str
+        The CoNLL-U text of each sentence.
     """
     key = label or model.label_key_
     other = mapping.other_key(model.inventory_.class_counts) if mapping else key

@@ -18,7 +18,7 @@ from verbkern.syntax.sentence import Instance, Sentence
 
 
 class Located(NamedTuple):
-    """A sentence with its own text, which begins at `start`, and each token's two offsets."""
+    """A sentence with its text, the offset where that begins, and each token's start and end."""
 
     sentence: Sentence
     text: str
@@ -26,22 +26,30 @@ class Located(NamedTuple):
     tokens: list[tuple[int, int]]
 
     def between(self, start: int, end: int) -> str:
+        """Return the part of the sentence between two offsets in the whole text."""
         return self.text[start - self.start : end - self.start]
 
 
 class Locator:
-    """Remembers the lines that a parser reads, until their sentences come back from it."""
+    """Finds the character offsets of parsed sentences in the text that they came from.
+
+    The parser normalises white space and reads ahead, so its sentences carry no usable offsets.
+    Pass its input through `reading`, and then give each sentence to `locate`, in order.
+    """
 
     def __init__(self, text: str = "") -> None:
         self._waiting: deque[str] = deque()
         self._text, self._dropped, self._place = text, 0, 0
 
     def reading(self, lines: Iterable[str]) -> Iterator[str]:
+        """Pass lines on, and keep them until their words have been located."""
         for line in lines:
             self._waiting.append(line)
             yield line
 
     def locate(self, sentence: Sentence) -> Located:
+        """Find the offsets of the next sentence's tokens."""
+        # Text that has been located is dropped, so that memory stays bounded.
         if self._place > len(self._text) // 2:
             self._dropped += self._place
             self._text, self._place = self._text[self._place :], 0
@@ -53,6 +61,7 @@ class Locator:
         return Located(sentence, text, tokens[0][0], tokens)
 
     def _find(self, word: str) -> int:
+        """Return where a word next occurs, taking in more lines if needed, and move past it."""
         while (start := self._text.find(word, self._place)) < 0:
             self._place = len(self._text)  # only white space is left
             self._text += self._waiting.popleft()
@@ -61,7 +70,10 @@ class Locator:
 
 
 def in_own_text(sentence: Sentence) -> Located:
-    """Count from the start of the `# text` comment or, if that has other words, of the forms."""
+    """Locate a parsed sentence's tokens in its own text, with offsets from 0.
+
+    That text is the `# text` comment if it matches the tokens, and otherwise the joined forms.
+    """
     text = sentence.comment("text") if isinstance(sentence, ConlluSentence) else None
     if text is None or not _spells(text, sentence.forms):
         text = sentence.text()
@@ -78,7 +90,7 @@ def _spells(text: str, forms: Iterable[str]) -> bool:
 
 
 def in_document(item: Any) -> Iterator[tuple[Located, list[Any]]]:
-    """Yield the sentences of a spaCy `Doc` or `Span`, at its own offsets, and their tokens."""
+    """Yield each sentence of a spaCy `Doc` or `Span`, with its offsets there and its tokens."""
     for span in spacy_sentences(item):
         tokens = [token for token in span if not token.is_space]
         ends = [(token.idx, token.idx + len(token)) for token in tokens]
@@ -87,7 +99,10 @@ def in_document(item: Any) -> Iterator[tuple[Located, list[Any]]]:
 
 
 def located_parses(items: Any) -> Iterator[Located]:
-    """Take what `as_parsed` does. Neighbouring instances of one sentence give it once."""
+    """Locate sentences, instances or spaCy's objects.
+
+    Consecutive instances of the same sentence yield that sentence only once.
+    """
     previous = None
     for item in as_items(items):
         if is_from(item, "spacy", "Doc", "Span"):

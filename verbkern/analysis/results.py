@@ -20,7 +20,21 @@ _SPACES = re.compile(r"\s+")
 
 
 class Role(NamedTuple):
-    """`start` and `end` count characters, and `tokens` the sentence's tokens from 0."""
+    """One argument of a verb, with its semantic role and its place in the text.
+
+    Parameters
+    ----------
+    role : str
+        The name of the role, such as "Agent".
+    text : str
+        The argument as it is written.
+    start, end : int
+        Its character offsets, counted as in `Analysis`. The end is exclusive.
+    confidence : float
+        The probability of the role.
+    tokens : range
+        Its tokens in the sentence, counted from 0.
+    """
 
     role: str
     text: str
@@ -32,32 +46,66 @@ class Role(NamedTuple):
 
 @dataclass(frozen=True)
 class Verb:
+    """One verb of an analysed sentence, with its frame, class and roles.
+
+    Parameters
+    ----------
+    text : str
+        The verb as it is written.
+    lemma : str
+        Its lemma, in lower case.
+    start, end : int
+        Its character offsets, counted as in `Analysis`. The end is exclusive.
+    token : int
+        Its token in the sentence, counted from 0.
+    senses : mapping of str to Answer
+        The `label`, `confidence` and `basis` of each answer, by label key, such as "VerbNet". The
+        answers are in the order of the models.
+    roles : sequence of Role or None
+        Its arguments, or None if no role labeller was given.
+    """
+
     text: str
     lemma: str
     start: int
     end: int
     token: int
-    senses: Mapping[str, Answer]  # by MISC key, in the order of the models
-    roles: Sequence[Role] | None  # None if no role labeller was given
+    senses: Mapping[str, Answer]
+    roles: Sequence[Role] | None
 
     def _label(self, keys: Iterable[str]) -> str | None:
+        """Return the label under the first of these keys that the verb has, unless it is `none`."""
         labels = (self.senses[key].label for key in keys if key in self.senses)
         return None if (label := next(labels, NONE)) == NONE else label
 
     @property
     def frame(self) -> str | None:
+        """The FrameNet frame, or None if no model gave one."""
         return self._label([FRAME])
 
     @property
     def verb_class(self) -> str | None:
+        """The VerbNet class, or None if no model gave one.
+
+        Without a "VerbNet" answer, this is the answer under a label key of your own.
+        """
         return self._label([VERB_CLASS, *(k for k in self.senses if k not in (FRAME, ROLESET))])
 
     @property
     def confidence(self) -> float | None:
-        """That of the first classifier's answer."""
+        """The probability of the first classifier's answer, or None if there is no classifier."""
         return next((each.confidence for each in self.senses.values()), None)
 
     def as_json(self) -> dict[str, Any]:
+        """Convert the verb to plain data for `json.dumps`.
+
+        Returns
+        -------
+        dict
+            The keys are "text", "lemma", "start", "end", "class", "frame", "confidence", "senses"
+            and "roles". Confidences are rounded to three places.
+        """
+
         def rounded(fields: dict[str, Any]) -> dict[str, Any]:
             fields.pop("tokens", None)
             return fields | {"confidence": fields["confidence"] and round(fields["confidence"], 3)}
@@ -70,6 +118,13 @@ class Verb:
         }
 
     def marks(self) -> dict[str, str | None]:
+        """Express the verb's answers and roles as items of CoNLL-U's MISC column.
+
+        Returns
+        -------
+        dict of str to str or None
+            The value of each MISC key. A key whose value is None is left out of the column.
+        """
         marks = {k: v for key, each in self.senses.items() for k, v in each.marks(key).items()}
         if self.roles is not None:
             found = (Argument(each.role, [each.tokens]) for each in self.roles)
@@ -77,40 +132,78 @@ class Verb:
         return marks
 
     def caption(self) -> str:
+        """Describe the verb's answers in one line.
+
+        Returns
+        -------
+        str
+            The lemma and each answer with its probability, as in ``order: VerbNet 58.3 (0.97)``.
+        """
         answers = (f"{key} {a.label} ({a.confidence:.2f})" for key, a in self.senses.items())
         return f"{self.lemma}: {', '.join(answers)}" if self.senses else self.lemma
 
 
 @dataclass(frozen=True)
 class Analysis(Displayable):
-    """One sentence. Offsets count from the start of a raw text, or of a parsed sentence's own."""
+    """One sentence, with the class, frame and roles of each of its verbs.
+
+    It prints as text, and draws itself in Jupyter. Character offsets count from the start of the
+    raw text or the spaCy document. For input that was already parsed, such as CoNLL-U, they count
+    from the start of each sentence.
+
+    Parameters
+    ----------
+    located : Located
+        The parsed `sentence`, with the character offsets of its `tokens`.
+    verbs : sequence of Verb
+        The verbs, in the order of the text.
+    number : int
+        The sentence's place in the input, counted from 1.
+    """
 
     located: Located
     verbs: Sequence[Verb]
-    number: int  # among the input's sentences, from 1
+    number: int
 
     @property
     def text(self) -> str:
+        """The sentence as it is written."""
         return self.located.text
 
     @property
     def start(self) -> int:
+        """The offset of the sentence's first character."""
         return self.located.start
 
     @property
     def end(self) -> int:
+        """The offset just after the sentence's last character."""
         return self.start + len(self.text)
 
     def as_json(self) -> dict[str, Any]:
+        """Convert the sentence to plain data for `json.dumps`.
+
+        Returns
+        -------
+        dict
+            The keys are "text", "start", "end" and "verbs"; see `Verb.as_json`.
+        """
         verbs = [verb.as_json() for verb in self.verbs]
         return {"text": self.text, "start": self.start, "end": self.end, "verbs": verbs}
 
     def as_conllu(self) -> str:
+        """Format the sentence as CoNLL-U.
+
+        Returns
+        -------
+        str
+            The parse, with each verb's answers and roles in its MISC column.
+        """
         marks = {verb.token: verb.marks() for verb in self.verbs}
         return format_sentence(self.located.sentence, marks, sent_id=str(self.number))
 
     def _pieces(self, verb: Verb) -> Iterator[tuple[str, str | None]]:
-        """Yield the text in order, each piece with its role; "" for the verb, and else None."""
+        """Yield the sentence in pieces, each with its role: "" for the verb, None for the rest."""
         spans = [(verb.start, verb.end, ""), *((r.start, r.end, r.role) for r in verb.roles or ())]
         place = self.located.start
         for start, end, role in sorted(spans):
@@ -119,7 +212,20 @@ class Analysis(Displayable):
         yield self.text[place - self.located.start :], None
 
     def as_text(self, paint: Callable[[str, str], str] = lambda text, role: text) -> str:
-        """Return a line for each verb. `paint` may colour a piece by its role."""
+        """Format the sentence as text, once for each verb.
+
+        Parameters
+        ----------
+        paint : callable, optional
+            Called as ``paint(text, role)`` on each argument, and on the verb with the role ``""``.
+            It returns the text to show, which it may colour.
+
+        Returns
+        -------
+        str
+            For each verb, the sentence with its arguments in brackets, and then a line with its
+            answers. A sentence with no verb is given as it is.
+        """
 
         def shown(text: str, role: str | None = None) -> str:
             text = printable(_SPACES.sub(" ", f"[{role} {text}]" if role else text))
@@ -135,6 +241,14 @@ class Analysis(Displayable):
         return self.as_text()
 
     def html(self) -> Markup:
+        """Render the sentence once for each verb, with its arguments highlighted.
+
+        Returns
+        -------
+        str
+            An HTML fragment.
+        """
+
         def shown(text: str, role: str | None) -> object:
             if not role:
                 return text if role is None else tag("b", tag("u", text))
@@ -148,7 +262,13 @@ class Analysis(Displayable):
         return join(lines or [tag("p", self.text)])
 
     def records(self) -> list[dict[str, Any]]:
-        """Return a row for each role, and one for a verb with none."""
+        """List the rows of the table that `to_pandas` gives.
+
+        Returns
+        -------
+        list of dict
+            A row for each role, and one for each verb that has no roles.
+        """
         return [
             {"verb": verb.text, "class": verb.verb_class, "frame": verb.frame} | role
             for verb in self.verbs
@@ -157,13 +277,33 @@ class Analysis(Displayable):
 
 
 class Analyses(Displayable, list[Analysis]):
-    """The sentences of a text."""
+    """The analysed sentences of a text: a list that also prints and draws itself.
+
+    Parameters
+    ----------
+    iterable : iterable of Analysis, optional
+        The sentences, in order.
+    """
 
     def __str__(self) -> str:
         return "\n".join(map(str, self))
 
     def html(self) -> Markup:
+        """Render every sentence, with its verbs' arguments highlighted.
+
+        Returns
+        -------
+        str
+            An HTML fragment.
+        """
         return join(each.html() for each in self)
 
     def records(self) -> list[dict[str, Any]]:
+        """List the rows of the table that `to_pandas` gives.
+
+        Returns
+        -------
+        list of dict
+            The rows of `Analysis.records`, each with the index of its "sentence", from 0.
+        """
         return [{"sentence": n} | row for n, each in enumerate(self) for row in each.records()]

@@ -1,4 +1,8 @@
-"""The pipeline component `verbkern`. spaCy imports this for every pipeline, so it stays light."""
+"""The spaCy pipeline component `verbkern`.
+
+spaCy imports this module through an entry point whenever it builds any pipeline, so the rest of
+verbkern is imported only when the component is used.
+"""
 
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -16,7 +20,10 @@ def make_component(nlp: Language, name: str, models: list[str], mapping: str | N
 
 
 def _verb(token: Token) -> dict[str, Any] | None:
-    """Shift the stored offsets, since documents may have been joined or split since."""
+    """Return a token's stored analysis, with its offsets moved to where the token is.
+
+    The token's offset changes if its document is joined to others or split after the analysis.
+    """
     if not (stored := token._.verbkern):
         return None
     shift = token.idx - stored["start"]
@@ -28,13 +35,17 @@ def _verb(token: Token) -> dict[str, Any] | None:
 
 
 def _roles(token: Token) -> list[Span]:
+    """Return a verb's arguments as labelled spans, except those outside its document."""
     roles = (role for role in (_verb(token) or {}).get("roles", ()) if role["start"] >= 0)
     spans = (token.doc.char_span(role["start"], role["end"], role["role"]) for role in roles)
     return [span for span in spans if span is not None]
 
 
 def _register_attributes() -> None:
-    """Only plain data is stored, so that documents still serialise. The rest are views of it."""
+    """Register `token._.verbkern` and the attributes that are computed from it.
+
+    Only that one is stored, and it holds plain data, so that documents can still be serialised.
+    """
     Token.set_extension("verbkern", default=None, force=True)
     for name, getter in {
         "verb": _verb,
@@ -46,6 +57,8 @@ def _register_attributes() -> None:
 
 
 class Component:
+    """Runs an `Analyzer` on parsed documents, and stores each result on the verb's token."""
+
     def __init__(self, analyzer: "vk.Analyzer") -> None:
         self.analyzer = analyzer
         _register_attributes()

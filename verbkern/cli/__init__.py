@@ -68,11 +68,14 @@ for name, purpose, commands in (
 
 
 def main(arguments: list[str] | None = None) -> None:
-    """Run a command. What the user can put right is reported in a line, with no traceback."""
-    if arguments is None:  # the process is ours
-        gc.set_threshold(200_000)  # corpora are millions of objects with no cycles
-        atexit.register(gc.freeze)  # or Python walks them all once more, to end
-        warnings.filterwarnings("ignore", r"\d+ tasks", module="joblib")  # cut short on purpose
+    """Run a command, and report errors that the user can put right in a line, with no traceback."""
+    # Settings of the whole process are changed only when verbkern runs as a program.
+    if arguments is None:
+        # A corpus is millions of objects with no cycles, so collecting garbage often wastes time.
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)  # This skips the last collection, which would delay the exit.
+        # joblib warns of unused tasks when a command stops reading their results early.
+        warnings.filterwarnings("ignore", r"\d+ tasks", module="joblib")
         stop_promptly()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")

@@ -1,4 +1,4 @@
-"""`analyze`."""
+"""The command `analyze`."""
 
 import json
 import os
@@ -92,12 +92,14 @@ def analyze(
 
 
 def _json_array(records: Iterable[object]) -> Iterator[str]:
+    """Yield a JSON array piece by piece, so that the records need not all be in memory."""
     yield "["
     yield from ("," * bool(n) + "\n" + json.dumps(each) for n, each in enumerate(records))
     yield "\n]\n"
 
 
 def _paint(text: str, role: str) -> str:
+    """Style text for the terminal: the verb in bold, and each role in a colour set by its name."""
     if not role:
         return style(text, bold=True, underline=True)
     return style(text, fg=_COLOURS[zlib.crc32(role.encode()) % len(_COLOURS)])

@@ -1,4 +1,4 @@
-"""What commands refuse before they start work."""
+"""Checks that commands make on their options and files before they start work."""
 
 from __future__ import annotations
 
@@ -19,7 +19,11 @@ given_options: ContextVar[Mapping[str, str]] = ContextVar("given_options")
 
 
 def only_for(purpose: str, applies: object, *names: str) -> None:
-    """Refuse the options with these parameter names, if they are given and have no effect."""
+    """Raise an error if the user gave options that would have no effect.
+
+    `names` are the options' parameter names, and `applies` tells whether they have an effect.
+    `purpose` completes the message, as in "--seed: only for --nystrom".
+    """
     given = given_options.get()
     if not applies and (flags := [given[name] for name in names if name in given]):
         raise VerbkernError(f"{', '.join(flags)}: only for {purpose}")
@@ -45,7 +49,7 @@ def first_line(source: Path) -> str:
 
 
 def check_output(output: Path | None, form: Format | None, *inputs: Path | str | None) -> None:
-    """Refuse, before any work, an output that is unwritable, is an input, or is named wrongly."""
+    """Refuse an output that cannot be written, is an input, or has a suffix unfit for `form`."""
     if output is None:
         return
     if output.is_dir():
@@ -61,6 +65,7 @@ def check_output(output: Path | None, form: Format | None, *inputs: Path | str |
 
 
 def _is_read_from(file: Path, source: Path) -> bool:
+    """Tell whether `file` is the input `source`, or one of the data files in that folder."""
     if source.is_dir():  # a resource's folder may also hold earlier outputs
         return file.resolve().is_relative_to(source.resolve()) and file.suffix in _RESOURCE_SUFFIXES
     return source.exists() and file.samefile(source)

@@ -1,4 +1,4 @@
-"""`fit`, `predict` and `evaluate`."""
+"""The commands `fit`, `predict` and `evaluate`."""
 
 from dataclasses import asdict, astuple
 from pathlib import Path

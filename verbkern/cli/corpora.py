@@ -1,4 +1,4 @@
-"""`import`, `parse` and `lsa`."""
+"""The commands `import`, `parse` and `lsa`."""
 
 from pathlib import Path
 from typing import Annotated

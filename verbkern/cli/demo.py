@@ -1,4 +1,4 @@
-"""`demo`."""
+"""The command `demo`."""
 
 from pathlib import Path
 from textwrap import indent

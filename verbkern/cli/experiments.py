@@ -1,4 +1,4 @@
-"""`cross-validate`, `curve`, `compare` and `reproduce`."""
+"""The commands `cross-validate`, `curve`, `compare` and `reproduce`."""
 
 from pathlib import Path
 from typing import Annotated

@@ -1,4 +1,4 @@
-"""`fragments` and `explain`."""
+"""The commands `fragments` and `explain`."""
 
 from typing import TYPE_CHECKING, Annotated
 

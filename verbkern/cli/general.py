@@ -23,6 +23,8 @@ SHARED_OPTIONS = (
 
 @dataclass(frozen=True)
 class GeneralOptions:
+    """The options of `fit` that apply only to KeLP's and SVM-Light-TK's data files."""
+
     view: Annotated[
         list[str] | None,
         Option(
@@ -59,7 +61,10 @@ def fit(train: Path, output: Path, options: ClassifierOptions, general: GeneralO
 def _parts(
     examples: Sequence[dict[str, Any]], choices: Sequence[str], options: ClassifierOptions
 ) -> "list[tuple[str, vk.Kernel, float]]":
-    """Turn choices such as `grct` or `bow:poly:0.5` into kernels. With none, take the only view."""
+    """Turn `--view` values such as `bow:poly:0.5` into (view, kernel, weight) triples.
+
+    With no `--view`, the examples must have exactly one view, which is then used.
+    """
     from sklearn.base import clone
 
     from verbkern.kernels.kinds import KINDS

@@ -1,4 +1,4 @@
-"""`gram`."""
+"""The command `gram`."""
 
 import re
 from pathlib import Path
@@ -79,6 +79,7 @@ def gram(
 
 
 def _check_tree_options(first_lines: list[str], tree: str) -> None:
+    """Refuse the options for building trees if the inputs already hold finished trees."""
     from verbkern.formats.examples import looks_like_examples
 
     has_brackets = any(line.startswith("(") for line in first_lines)
@@ -90,6 +91,11 @@ def _check_tree_options(first_lines: list[str], tree: str) -> None:
 def _numeric_labels(
     rows: Path, training: Path | None, key: str | None, count: int, skip_bad: bool
 ) -> list[str]:
+    """Return the label of each row for LIBSVM, which takes only numbers.
+
+    Class names are numbered as in the `training` file, if there is one, so that the training and
+    test matrices agree. Rows with no labels get 0.
+    """
     from verbkern.formats.examples import holds_examples, numbered_labels
 
     if is_stream(rows):

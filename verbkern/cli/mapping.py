@@ -1,4 +1,4 @@
-"""`map`."""
+"""The command `map`."""
 
 from pathlib import Path
 from typing import Annotated

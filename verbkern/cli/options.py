@@ -80,6 +80,8 @@ LeafWeight = Annotated[float, Option(help="Multiplies the similarity of two leav
 
 @dataclass(frozen=True)
 class KernelOptions:
+    """The options that choose a tree kernel and its trees. `add_command` makes each a flag."""
+
     kernel: Annotated[
         str | None,
         Option(help="st, sst, ptk, sptk, sk or bow.  [default: sptk with --vectors, else ptk]"),
@@ -124,6 +126,7 @@ class KernelOptions:
         only_for("pruned dependency trees", self.prune and self.tree != "ct", *pruning[1:])
 
     def tree_kernel(self, default: str = "ptk") -> "vk.TreeKernel":
+        """Build the kernel. With no `--kernel` it is SPTK if there are vectors, else `default`."""
         kernel = vk.TreeKernel(
             self.kernel or ("sptk" if self.vectors else default),
             lam=self.lam,
@@ -143,6 +146,8 @@ class KernelOptions:
 
 @dataclass(frozen=True)
 class ClassifierOptions(KernelOptions):
+    """The kernel's options with the defaults for verbs, and the classifier's own options."""
+
     kernel: Annotated[
         str | None,
         Option(help="st, sst, ptk, sptk, sk or bow.  [default: sptk; for data files as in gram]"),
@@ -175,6 +180,7 @@ class ClassifierOptions(KernelOptions):
     seed: Seed = 0
 
     def classifier(self, *other_kinds: str) -> "vk.VerbClassifier":
+        """Build the unfitted classifier. Options that only `other_kinds` use are accepted too."""
         self.check([self.kernel or "sptk", *other_kinds])
         only_for("a model with --encoder", self.encoder, "tree_share")
         return vk.VerbClassifier(

@@ -1,4 +1,4 @@
-"""`roles fit` and `roles evaluate`."""
+"""The commands `roles fit` and `roles evaluate`."""
 
 from dataclasses import asdict
 from pathlib import Path

@@ -24,6 +24,7 @@ _SHOW_CURSOR = b"\x1b[?25h\n"
 
 
 def say(message: str) -> None:
+    """Print a message on standard error, so that it does not mix with the results."""
     print(printable(message), file=sys.stderr)
 
 
@@ -73,9 +74,10 @@ def print_json(result: Any) -> None:
 
 
 def stop_promptly() -> None:
-    """Python raises KeyboardInterrupt only between bytecodes, and then waits for its threads.
+    """Make Ctrl-C and SIGTERM end the program even while compiled code is running.
 
-    A thread hears of the signal at once. It gives the program a moment to unwind, and then ends it.
+    Python handles a signal only between bytecodes, and then waits for its threads. So a watcher
+    thread is woken by the signal, gives the program a moment to clean up, and then ends it.
     """
     listening, signalled = socket.socketpair()
     signalled.setblocking(False)
@@ -85,17 +87,18 @@ def stop_promptly() -> None:
 
 
 def _watch(listening: socket.socket) -> None:
+    """Wait for a signal, then remove partial files, stop the worker processes and exit."""
     while (number := listening.recv(1)[0]) not in (signal.SIGINT, signal.SIGTERM):
         pass
     time.sleep(_GRACE_SECONDS)
     try:
         discard_partial_files()
-        import psutil  # only now, or every command would pay for it at its start
+        import psutil  # imported late, since it would slow the start of every command
 
         for worker in psutil.Process().children():  # such as the parser's
             with suppress(psutil.Error):
                 worker.terminate()
-        if os.isatty(2):  # a progress bar hides it
+        if os.isatty(2):  # a progress bar may have hidden the cursor
             os.write(2, _SHOW_CURSOR)
     finally:
         os._exit(128 + number)

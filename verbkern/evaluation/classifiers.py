@@ -26,7 +26,7 @@ from verbkern.verbs.data import labelled
 class Evaluation(Displayable):
     """A classifier's scores, from `evaluate`. Shares run from 0 to 1, and are None for no cases.
 
-    Attributes
+    Parameters
     ----------
     instances : int
         The number of labelled instances.
@@ -63,6 +63,15 @@ class Evaluation(Displayable):
     classes: list[ClassScore]
 
     def accuracy_table(self) -> tuple[tuple[str, ...], list[tuple[str, ...]]]:
+        """Tabulate the accuracy and the baseline's, on all verbs and on the ambiguous ones.
+
+        Returns
+        -------
+        header : tuple of str
+            The names of the columns.
+        rows : list of tuple of str
+            The two rows, formatted for printing.
+        """
         overall = self.accuracy, self.baseline_accuracy
         ambiguous = self.ambiguous_accuracy, self.ambiguous_baseline_accuracy
         return ("", "instances", "accuracy", "baseline"), [
@@ -71,12 +80,35 @@ class Evaluation(Displayable):
         ]
 
     def class_table(self) -> tuple[tuple[str, ...], list[tuple[str, ...]]]:
+        """Tabulate each class's precision, recall and F1.
+
+        Returns
+        -------
+        header : tuple of str
+            The names of the columns.
+        rows : list of tuple of str
+            A row for each class, the largest first, formatted for printing.
+        """
         return score_table("class", self.classes)
 
     def records(self) -> list[dict[str, Any]]:
+        """List the rows of the table that `to_pandas` gives.
+
+        Returns
+        -------
+        list of dict
+            Each class's "name", "instances", "predicted", "precision", "recall" and "f1".
+        """
         return list(map(asdict, self.classes))
 
     def html(self) -> Markup:
+        """Render the table of accuracy and the table of classes.
+
+        Returns
+        -------
+        str
+            An HTML fragment.
+        """
         classes = tag("details", tag("summary", "Each class"), table(*self.class_table()))
         return join([table(*self.accuracy_table()), classes])
 
@@ -133,6 +165,7 @@ def evaluate(
 
 
 def calibration_error(confidence: np.ndarray, right: np.ndarray) -> float | None:
+    """Return the expected calibration error over ten equal bins, or None for no answers."""
     bins = np.minimum(10 * confidence, 9).astype(int)
     return (
         float(abs(np.bincount(bins, confidence - right)).sum() / len(bins)) if len(bins) else None
@@ -151,6 +184,8 @@ def regression_scores(model: TreeRegressor, X: Sequence[Any], y: np.ndarray) -> 
 
 @dataclass(frozen=True)
 class Confusion:
+    """A gold class that was mistaken for another, with how often and the first such sentence."""
+
     gold: str
     predicted: str
     count: int
@@ -159,17 +194,34 @@ class Confusion:
 
 @dataclass(frozen=True)
 class Traits:
-    """Shares of a set of answers. They are None for an empty set."""
+    """The shares of some answers that have each of three traits. They are None for no answers."""
 
     instances: int
+    # `none` is the gold class or the predicted one.
     involve_none: float | None
-    proper_noun_head: float | None  # some argument's head is a proper noun
+    proper_noun_head: float | None  # The head of some argument is a proper noun.
+    # The verb has at most two arguments, so its context says little.
     at_most_two_heads: float | None
 
 
 @dataclass(frozen=True)
 class ErrorReport:
-    """A trait explains errors only if it is rarer in the right answers on ambiguous verbs."""
+    """What a verb classifier's errors have in common, from `error_report`.
+
+    A trait explains errors only if it is commoner in `errors` than in `right_answers`.
+
+    Parameters
+    ----------
+    errors : Traits
+        The number of wrong answers (`instances`), and the shares of them in which the gold or
+        predicted class is ``none`` (`involve_none`), some argument's head is a proper noun
+        (`proper_noun_head`), and the verb has at most two arguments (`at_most_two_heads`).
+    right_answers : Traits
+        The same for the right answers on ambiguous verbs.
+    confusions : list of Confusion
+        Each pair of a `gold` and a `predicted` class, with its `count` and an `example` sentence.
+        The commonest comes first.
+    """
 
     errors: Traits
     right_answers: Traits
@@ -179,6 +231,22 @@ class ErrorReport:
 def error_report(
     model: VerbClassifier, X: Iterable[Instance], y: Iterable[str | None]
 ) -> ErrorReport:
+    """Find which classes a verb classifier confuses, and what its errors have in common.
+
+    Parameters
+    ----------
+    model : VerbClassifier
+        The fitted classifier.
+    X : iterable of Instance
+        The test verbs.
+    y : iterable of str or None
+        Their classes. A verb with no label is left out.
+
+    Returns
+    -------
+    ErrorReport
+        The confusions, and the traits of the wrong and the right answers.
+    """
     instances, labels, _ = labelled(X, y)
     predicted = [decision.label for decision in model.classify(instances)]
     answers = list(zip(instances, model._class_names(labels), predicted, strict=True))
@@ -195,6 +263,7 @@ def error_report(
 
 
 def _traits(answers: Sequence[tuple[Instance, str, str]]) -> Traits:
+    """Measure the traits of answers that are given as (instance, gold, predicted)."""
     if not answers:
         return Traits(0, None, None, None)
     traits = []

@@ -13,6 +13,8 @@ from verbkern.display.tables import percent
 
 @dataclass(frozen=True)
 class ClassScore:
+    """The scores of one class or role, with its number of gold `instances` and of predictions."""
+
     name: str
     instances: int
     predicted: int
@@ -22,6 +24,7 @@ class ClassScore:
 
 
 def f1(right: int, gold: int, predicted: int) -> float:
+    """Return F1 from the numbers of right answers, gold items and predicted items."""
     return 2 * right / max(gold + predicted, 1)
 
 
@@ -32,7 +35,7 @@ def class_scores(gold: np.ndarray, predicted: np.ndarray) -> list[ClassScore]:
 def counted_scores(
     truths: Counter[str], answers: Counter[str], hits: Counter[str]
 ) -> list[ClassScore]:
-    """Return precision, recall and F1 for each class, the largest first."""
+    """Score each class, the largest first, from its gold, predicted and right counts."""
     return [
         ClassScore(
             name,
@@ -49,6 +52,7 @@ def counted_scores(
 def score_table(
     title: str, scores: Iterable[ClassScore]
 ) -> tuple[tuple[str, ...], list[tuple[str, ...]]]:
+    """Return a header and rows of text. `title` heads the column of names."""
     return (title, "instances", "precision", "recall", "F1"), [
         (row.name, f"{row.instances:,}", *map(percent, (row.precision, row.recall, row.f1)))
         for row in scores

@@ -21,7 +21,34 @@ from verbkern.syntax.sentence import Instance
 
 @dataclass(frozen=True)
 class RoleScores(Displayable):
-    """Shares run from 0 to 1. Each piece of an argument counts as a span."""
+    """A role labeller's scores, from `evaluate_roles`. Shares run from 0 to 1.
+
+    A span is right only if its role and both its ends are. Each piece of a discontinuous argument
+    counts as a span.
+
+    Parameters
+    ----------
+    predicates : int
+        The number of test predicates.
+    spans : int
+        The number of gold spans.
+    precision : float
+        The share of the predicted spans that are right.
+    recall : float
+        The share of the gold spans that are found.
+    f1 : float
+        The harmonic mean of those two.
+    unlabelled_f1 : float
+        The F1 of the spans' ends alone, whatever their roles.
+    accuracy : float
+        The share of the gold spans that get the right role when the spans are given.
+    ceiling : float
+        The F1 of choosing perfectly among the candidate spans that the parses offer.
+    sense_accuracy : float or None
+        The accuracy of the frames or classes, if they were predicted and gold ones are known.
+    roles : list of ClassScore
+        Each role's precision, recall and F1.
+    """
 
     predicates: int
     spans: int
@@ -29,12 +56,21 @@ class RoleScores(Displayable):
     recall: float
     f1: float
     unlabelled_f1: float
-    accuracy: float  # of the roles, when the spans are given
-    ceiling: float  # the F1 of choosing perfectly among the candidates that the parses offer
-    sense_accuracy: float | None  # if the frames or classes were predicted
+    accuracy: float
+    ceiling: float
+    sense_accuracy: float | None
     roles: list[ClassScore]
 
     def summary_table(self) -> tuple[tuple[str, str], list[tuple[str, str]]]:
+        """Tabulate the overall scores.
+
+        Returns
+        -------
+        header : tuple of str
+            The column headings, which give the size of the test data.
+        rows : list of tuple of str
+            Each measure's name and value, formatted for printing.
+        """
         shares = {
             "precision": self.precision,
             "recall": self.recall,
@@ -48,12 +84,35 @@ class RoleScores(Displayable):
         return (f"{self.predicates:,} predicates, {self.spans:,} spans", ""), rows
 
     def role_table(self) -> tuple[tuple[str, ...], list[tuple[str, ...]]]:
+        """Tabulate each role's precision, recall and F1.
+
+        Returns
+        -------
+        header : tuple of str
+            The names of the columns.
+        rows : list of tuple of str
+            A row for each role, the commonest first, formatted for printing.
+        """
         return score_table("role", self.roles)
 
     def records(self) -> list[dict[str, Any]]:
+        """List the rows of the table that `to_pandas` gives.
+
+        Returns
+        -------
+        list of dict
+            Each role's "name", "instances", "predicted", "precision", "recall" and "f1".
+        """
         return list(map(asdict, self.roles))
 
     def html(self) -> Markup:
+        """Render the overall scores and the table of roles.
+
+        Returns
+        -------
+        str
+            An HTML fragment.
+        """
         roles = tag("details", tag("summary", "Each role"), table(*self.role_table()))
         return join([table(*self.summary_table()), roles])
 
@@ -64,7 +123,30 @@ def evaluate_roles(
     y: Iterable[Sequence[Argument]],
     predict_senses: bool = False,
 ) -> RoleScores:
-    """Score a labeller with the frames or classes that `X` has, or with those that it predicts."""
+    """Score a role labeller on predicates whose arguments are known.
+
+    Parameters
+    ----------
+    model : RoleLabeller
+        The fitted labeller.
+    X : iterable of Instance
+        The test predicates, as `read_arguments` gives them.
+    y : iterable of sequence of Argument
+        Each predicate's gold arguments.
+    predict_senses : bool, default=False
+        Predict each predicate's frame or class, instead of using the one that `X` marks.
+
+    Returns
+    -------
+    RoleScores
+        The scores, overall and for each role.
+
+    Raises
+    ------
+    VerbkernError
+        If no predicate has an argument, if the model needs frames or classes and none is marked or
+        predicted, or if `predict_senses` is set for a model that uses neither.
+    """
     if not isinstance(model, RoleLabeller):
         raise VerbkernError(f"this scores a RoleLabeller, not a {type(model).__name__}")
     instances = as_instances(X)

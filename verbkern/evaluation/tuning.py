@@ -1,4 +1,4 @@
-"""Tuning, in which each Gram block serves every C and fold, and cross-validation."""
+"""Tuning and cross-validation of a verb classifier."""
 
 from __future__ import annotations
 
@@ -23,6 +23,8 @@ LEAF_WEIGHTS = (0.1, 0.3, 1.0, 3.0, 8.0)
 
 
 class Trial(NamedTuple):
+    """One combination of settings that `tune` tried, and its held-out accuracy."""
+
     leaf_weight: float
     C: float
     accuracy: float
@@ -32,7 +34,7 @@ class Trial(NamedTuple):
 class Tuning:
     """What `tune` found.
 
-    Attributes
+    Parameters
     ----------
     model : VerbClassifier
         A classifier with the best settings, fitted on all the instances.
@@ -51,7 +53,7 @@ class Tuning:
 class CrossValidation:
     """What `cross_validate` measured. Shares run from 0 to 1.
 
-    Attributes
+    Parameters
     ----------
     instances : int
         The number of labelled instances.

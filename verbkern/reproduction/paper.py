@@ -1,11 +1,13 @@
 """What the two papers report: accuracy in percent."""
 
+# The 2012 paper keeps only the frames that have more than 100 examples.
 FRAMENET_MIN_EXAMPLES = 101
 
 
 def _table(
     bow: float, sk: float, **trees: tuple[float, float, float]
 ) -> dict[tuple[str, str], float]:
+    """Return accuracy by (tree, kernel), from each tree's figures for SST, PTK and SPTK."""
     cells = {
         (tree, kind): accuracy
         for tree, row in trees.items()

@@ -26,6 +26,7 @@ from verbkern.syntax.labels import NONE
 from verbkern.verbs.data import HELD_OUT_SHARE, splits
 
 _SPLITS = ("sentences at random", "whole verbs")
+# Each row of the table: the label key that the labeller is given, and where its labels come from.
 _ROWS = {
     "gold frame": (FRAME, "gold"),
     "gold class": (VERB_CLASS, "gold"),
@@ -37,12 +38,15 @@ _ROWS = {
 
 @dataclass
 class RoleTables:
-    """Thematic roles on FrameNet's gold spans, for the frames that the mapping gives a class."""
+    """The experiment, which labels FrameNet's gold spans with VerbNet's thematic roles.
+
+    It covers only the frames to which the mapping gives a class.
+    """
 
     lexicons: Lexicons
     corpus: Path
     kernel: TreeKernel
-    vectors: Path  # the kernel's, to tell cached results apart
+    vectors: Path  # the file of the kernel's vectors, which is part of each cached result's key
     workspace: Workspace
     seed: int
 
@@ -62,6 +66,7 @@ class RoleTables:
         return _subset((instances, arguments), np.flatnonzero(has_class))
 
     def _divided(self, split: str) -> tuple[Annotated, Annotated]:
+        """Return the training and test data, holding out random sentences or whole verbs."""
         if split == _SPLITS[0]:
             ((train, test),) = splits(self._data[0], seed=self.seed)
         else:
@@ -71,6 +76,8 @@ class RoleTables:
         return _subset(self._data, train), _subset(self._data, test)
 
     def _result(self, split: str, given: str) -> dict[str, float]:
+        """Train a labeller that depends on the label key `given`, and return its cached scores."""
+
         def compute() -> dict[str, float]:
             train, (X, y) = self._divided(split)
             lexicon = self.lexicons.framenet if given == FRAME else self.lexicons.verbnet
@@ -95,6 +102,7 @@ class RoleTables:
         return self.workspace.result("roles", inputs, compute)
 
     def sections(self) -> Iterator[str]:
+        """Run the experiment, and yield the parts of its report as Markdown."""
         cells = [(split, given) for split in _SPLITS for given in (FRAME, VERB_CLASS, NONE)]
         results = {cell: self._result(*cell) for cell in progress.track(cells, "Roles", len(cells))}
         rows = [

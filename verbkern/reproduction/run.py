@@ -34,7 +34,8 @@ from verbkern.vectors.lsa import learn_lsa
 from verbkern.verbs.base import default_kernel
 from verbkern.verbs.classifier import VerbClassifier
 
-# Rows beyond the paper's: SPTK on LCT with other settings.
+# The classifier's settings by name. "" is the paper's model, and the others add rows for SPTK on
+# LCT.
 _VARIANTS: dict[str, dict[str, Any]] = {
     "": {"paper": True},
     "lean pruning": {"paper": True, "lean": True},
@@ -45,29 +46,74 @@ _KERNEL_NAMES = {"sst": "STK", "ptk": "PTK", "sptk": "SPTK", "bow": "BOW", "sk":
 
 @dataclass(frozen=True)
 class Sources:
-    """Paths of the resources. A table whose resource is not given is left out.
+    """Where `reproduce` finds the corpora, lexicons and word vectors.
 
-    With no corpus at all, FrameNet is looked for in NLTK's data folder.
+    A table whose corpus is not given is left out. With no corpus at all, FrameNet is looked for in
+    NLTK's data folder.
+
+    Parameters
+    ----------
+    framenet : Path, optional
+        FrameNet, for Table 2 of the 2012 paper and for the experiment on roles.
+    semlink : Path, optional
+        SemLink, for Tables 1 and 3 and Figure 4.
+    treebank : Path, optional
+        The Penn Treebank, which SemLink points into. The default is NLTK's sample.
+    propbank : Path, optional
+        PropBank, which aligns SemLink's pointers. The default is NLTK's.
+    verbnet_corpus : Path, optional
+        A folder with ``train.conllu`` and ``test.conllu``, labelled with ``VerbNet=``, on which
+        Tables 1 and 3 and Figure 4 are also made.
+    text : sequence of Path, default=()
+        Text to learn LSA from. By default NLTK's English corpora are used.
+    vectors : Path, optional
+        Word vectors to use instead of LSA.
+    pretrained : Path, optional
+        Further word vectors, which get a row of their own in each table of verbs.
+    parser : str, default="en_core_web_md"
+        The name or folder of the spaCy model.
+    verbnet : Path, optional
+        VerbNet, to which FrameNet's roles are mapped. The default is NLTK's, and then the mapping
+        does not use SemLink.
     """
 
     framenet: Path | None = None
     semlink: Path | None = None
-    treebank: Path | None = None  # by default NLTK's sample
-    propbank: Path | None = None  # by default NLTK's
+    treebank: Path | None = None
+    propbank: Path | None = None
     verbnet_corpus: Path | None = None
-    text: Sequence[Path] = ()  # for LSA; by default NLTK's English corpora
-    vectors: Path | None = None  # in place of LSA
-    pretrained: Path | None = None  # for a row of its own
+    text: Sequence[Path] = ()
+    vectors: Path | None = None
+    pretrained: Path | None = None
     parser: str = DEFAULT_PARSER
-    verbnet: Path | None = None  # for the roles; by default NLTK's, which goes without SemLink
+    verbnet: Path | None = None
 
 
 def reproduce(
     sources: Sources, folder: Path, n_jobs: int = -1, seed: int = 0, only: str | None = None
 ) -> str:
-    """Run the experiments in `folder`, and return the report that is saved there as results.md.
+    """Run the experiments of the two papers, and report the results beside the published ones.
 
-    `only` is "verbs" or "roles", for one paper's experiments alone.
+    The papers are Croce, Moschitti, Basili and Palmer (2012) on verb classes, and Giuglea and
+    Moschitti (2006) on roles. Each finished step is cached, so an interrupted run resumes.
+
+    Parameters
+    ----------
+    sources : Sources
+        The corpora, lexicons and word vectors.
+    folder : Path
+        The folder for ``results.md``, the figures and the cache. It is created if needed.
+    n_jobs : int, default=-1
+        The number of cores to use; -1 uses all.
+    seed : int, default=0
+        Seeds the splits of the data, and LSA.
+    only : {"verbs", "roles"}, optional
+        Run only the 2012 paper's experiments, or only the 2006 paper's.
+
+    Returns
+    -------
+    str
+        The report as Markdown, as it is saved in ``results.md``.
     """
     check_choice("the experiments", only or "verbs", ("verbs", "roles"))
     run = _Run(sources, folder, n_jobs, seed, only)
@@ -77,6 +123,7 @@ def reproduce(
         for task in sorted(run.tasks, key=lambda task: task.title):
             sections += run.table(task)
             sections += run.figure(task) if task.has_curve else ()
+            # Free this table's corpus before the next one is read.
             vars(task).pop("data", None)
     if run.roles:
         sections += run.roles.sections()
@@ -87,6 +134,8 @@ def reproduce(
 
 
 class _Run:
+    """One call of `reproduce`. Creating it imports the corpora and prepares the word vectors."""
+
     def __init__(
         self, sources: Sources, folder: Path, n_jobs: int, seed: int, only: str | None
     ) -> None:
@@ -135,6 +184,7 @@ class _Run:
         )
 
     def _vectors(self) -> tuple[Path, str]:
+        """Return the file of SPTK's vectors, learning LSA if needed, and a note for the report."""
         if self.sources.vectors:
             return self.sources.vectors, f"SPTK uses the vectors of {self.sources.vectors.name}.\n"
 
@@ -175,6 +225,8 @@ class _Run:
     def _cell(
         self, task: tasks.Task, tree: str, kind: str, vectors: Path, variant: str = ""
     ) -> dict[str, Any]:
+        """Tune and test one combination of tree and kernel, or return its cached scores."""
+
         def compute() -> dict[str, Any]:
             train, test, _ = task.data
             tuning = tune(self._model(task, tree, kind, vectors, variant), *train, seed=self.seed)
@@ -191,6 +243,7 @@ class _Run:
         return self.workspace.result(f"{tree}-{kind}", inputs, compute)
 
     def table(self, task: tasks.Task) -> list[str]:
+        """Return the Markdown of one table, with verbkern's accuracy beside the paper's."""
         cells = [
             (*cell, self.vectors, f"{value:.2f}", "") for cell, value in task.published.items()
         ]
@@ -218,6 +271,8 @@ class _Run:
         return [f"## {task.title}\n", f"{sizes} {task.note}\n", markdown_table(header, rows)]
 
     def figure(self, task: tasks.Task) -> list[str]:
+        """Plot the learning curves of SPTK and BOW, and return the Markdown that shows them."""
+
         def compute() -> dict[str, Any]:
             models = {}
             for tree, kind in (("lct", "sptk"), ("words", "bow")):

@@ -31,7 +31,7 @@ from verbkern.verbs.data import splits
 
 Data = tuple[list[Instance], np.ndarray]
 
-# Each package, and its folder of English text.
+# The NLTK packages that LSA learns from, each with the subfolder that holds its English text.
 PACKAGES = {
     "abc": "",
     "brown": "",
@@ -80,7 +80,7 @@ def _split(data: Data, seed: int) -> tuple[Data, Data]:
 def imported(
     workspace: Workspace, name: str, inputs: tuple[object, ...], run: Callable[[Path], ImportReport]
 ) -> tuple[Path, str]:
-    """Return an import's file and its report."""
+    """Import a corpus unless that is cached. Return its CoNLL-U file and a one-line report."""
     file = workspace.path(f"{name}.conllu.gz", *inputs)
     report = workspace.result(name, inputs, lambda: str(run(file)))
     if not file.exists():
@@ -89,6 +89,7 @@ def imported(
 
 
 def framenet_task(framenet: FrameNet, parser: Parser, workspace: Workspace, seed: int) -> Task:
+    """Import FrameNet, and return the task of Table 2."""
     file, report = imported(
         workspace,
         "framenet",
@@ -117,6 +118,7 @@ def semlink_tasks(
     workspace: Workspace,
     seed: int,
 ) -> Iterator[Task]:
+    """Import SemLink, and return the tasks of Tables 1 and 3."""
     file, report = imported(
         workspace,
         "semlink",
@@ -143,7 +145,7 @@ def semlink_tasks(
 
 
 def corpus_tasks(folder: Path) -> Iterator[Task]:
-    """Use a folder's `train.conllu` and `test.conllu`, labelled with `VerbNet=`."""
+    """Return the tasks of Tables 1 and 3 on a folder's `train.conllu` and `test.conllu`."""
     found = [sorted(folder.glob(f"{part}.conllu*")) for part in ("train", "test")]
     if not all(found):
         raise file_error(
@@ -166,6 +168,8 @@ def _verbnet_tasks(
     load: Callable[[], tuple[Data, Data]],
     has_constituents: bool,
 ) -> Iterator[Task]:
+    """Yield Table 1, which keeps the class `none`, and Table 3, which drops its instances."""
+
     def cells(table: Mapping[tuple[str, str], float]) -> dict[tuple[str, str], float]:
         return {cell: value for cell, value in table.items() if has_constituents or cell[0] != "ct"}
 
@@ -180,6 +184,7 @@ def _verbnet_tasks(
 
 
 def text_folders() -> dict[str, Place]:
+    """Find the NLTK corpora that LSA learns from, or say how to download the missing ones."""
     folders, missing = {}, []
     for package, part in PACKAGES.items():
         try:
@@ -195,7 +200,7 @@ def text_folders() -> dict[str, Place]:
 
 
 def corpus_texts(framenet: FrameNet | None) -> Iterator[str]:
-    """Yield documents, and FrameNet's exemplars that no verb experiment tests on."""
+    """Yield the text for LSA: NLTK's corpora, and FrameNet's exemplars that no test can contain."""
     for package, folder in text_folders().items():
         for file in files_in(folder, recursive=True):
             if not _NOT_TEXT.fullmatch(file.name):

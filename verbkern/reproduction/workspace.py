@@ -13,7 +13,7 @@ from verbkern.formats.files import write_text
 
 
 class Workspace:
-    """Each step's file is named by a hash of its inputs, so other inputs never reuse it."""
+    """A cache of steps. A file's name has a hash of its inputs, so stale ones are never used."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder / "cache"
@@ -24,13 +24,16 @@ class Workspace:
         return self.folder / f"{hashlib.sha256(described.encode()).hexdigest()[:12]}-{name}"
 
     def file(self, name: str, inputs: tuple[object, ...], write: Callable[[Path], object]) -> Path:
-        """Return the file that `write` makes, all or nothing, unless an earlier run made it."""
+        """Return a step's file, calling `write` to make it unless an earlier run did.
+
+        `write` must leave no file if it is interrupted, because any file that exists is trusted.
+        """
         if not (path := self.path(name, *inputs)).exists():
             write(path)
         return path
 
     def result(self, name: str, inputs: tuple[object, ...], compute: Callable[[], Any]) -> Any:
-        """Return what `compute` gives, by way of JSON."""
+        """Return the result of `compute`, which is cached as JSON and read back from there."""
 
         def write(path: Path) -> None:
             text = json.dumps(compute())
@@ -41,6 +44,7 @@ class Workspace:
 
 
 def _fingerprint(given: object) -> str:
+    """Identify an input: a file by its content, a folder by its path, and all else by its text."""
     if isinstance(given, Path) and given.is_file():
         with given.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()

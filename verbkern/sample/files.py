@@ -19,11 +19,12 @@ We left the office at noon and ordered two pizzas.
 
 
 def write_sample(folder: PathLike) -> None:
-    """Fill a new or empty folder."""
+    """Write the sample's corpora, lexicons, trees and text into a new or empty folder."""
     if (folder := Path(folder)).exists() and any(folder.iterdir()):
         raise file_error(folder, None, "this folder is not empty; name a new one")
     for source in (sample.FRAMENET, sample.VERBNET):
-        for file in source.rglob("*.xml"):  # one by one, or a read-only install's modes come too
+        # `copytree` would also copy the permissions of a read-only installation.
+        for file in source.rglob("*.xml"):
             copy = folder / file.relative_to(source.parent)
             copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(file, copy)

@@ -1,4 +1,8 @@
-"""Each target's vector in its sentence, and small ones for the other words, cached on disk."""
+"""Contextual vectors from an encoder, and their caches in memory and on disk.
+
+A target gets its full vector. Every word of its sentence also gets a short one, which the tree
+kernel uses for the similarity of words.
+"""
 
 from __future__ import annotations
 
@@ -25,11 +29,13 @@ from verbkern.errors import VerbkernError, VerbkernWarning, file_error
 from verbkern.syntax.sentence import Instance
 from verbkern.vectors.encoder import Encoder, load_encoder
 
+# The length of the short vectors, which are a random projection of one of the encoder's layers.
 WORD_WIDTH = 128
 _SENTENCES_AT_ONCE = 512
 _DISK_BYTES, _MEMORY_BYTES = 2**31, 2**28
 _is_training = ContextVar("is_training", default=False)
-# A few of an encoder's dimensions dwarf the others. This text measures each one's usual spread.
+# A few of an encoder's dimensions dwarf the others, so each dimension is standardised. These fixed
+# sentences give its mean and spread, so that cached vectors do not depend on any training data.
 _PROBE = (
     "The old ferry left the harbour before dawn , carrying mail and two doctors to the islands .",
     "Prices rose sharply in March because nobody had expected the strike to last so long .",
@@ -41,6 +47,8 @@ _PROBE = (
 
 
 class Context(NamedTuple):
+    """The contextual vectors of one instance: the target's, and each word's short one."""
+
     target: np.ndarray  # the encoder's layers, joined
     words: np.ndarray  # of shape (words, WORD_WIDTH)
 
@@ -52,7 +60,10 @@ def cache_file() -> Path:
 
 @contextmanager
 def caching_on_disk() -> Iterator[None]:
-    """Keep this block's vectors on disk. Training does, since it meets the same sentences again."""
+    """Cache the vectors that are computed in this block on disk, and not only in memory.
+
+    Training uses this, because tuning and refitting encode the same sentences many times.
+    """
     token = _is_training.set(True)
     try:
         yield
@@ -62,6 +73,7 @@ def caching_on_disk() -> Iterator[None]:
 
 @contextmanager
 def _database() -> Iterator[sqlite3.Connection]:
+    """Open the cache. If its file cannot be created, warn and use a temporary one in memory."""
     path: Path | str = cache_file()
     try:
         Path(path).parent.mkdir(parents=True, exist_ok=True)
@@ -89,7 +101,7 @@ def _database() -> Iterator[sqlite3.Connection]:
 
 @cache
 def _projection(encoder: Encoder) -> tuple[np.ndarray, np.ndarray]:
-    """Return the centre and the matrix that standardise and shrink a word's middle layer."""
+    """Return the mean to subtract from a word's vector, and the matrix that shortens it."""
     probe = np.concatenate(
         [_middle(each) for each in encoder.encode([text.split() for text in _PROBE])]
     )
@@ -102,11 +114,12 @@ def _projection(encoder: Encoder) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _middle(vectors: np.ndarray) -> np.ndarray:
+    """Return each word's vector in the middle one of the layers that the encoder gives."""
     return vectors[:, vectors.shape[1] // 2]
 
 
 class _DiskCache:
-    """Records by key in SQLite. Past the limit on its size, the oldest are deleted."""
+    """Stores records by key in SQLite, and deletes the oldest when the file grows too large."""
 
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
@@ -137,7 +150,7 @@ class _DiskCache:
 
 
 class _MemoryCache:
-    """The latest records, so that several models can label a text that is encoded once."""
+    """Keeps the latest records, so that a text is encoded once however many models label it."""
 
     def __init__(self) -> None:
         self._records: LRUCache[bytes, bytes] = LRUCache(_MEMORY_BYTES, getsizeof=len)
@@ -166,6 +179,10 @@ def contexts(encoder: Encoder, instances: Sequence[Instance]) -> list[Context]:
 def _cached_contexts(
     encoder: Encoder, instances: Sequence[Instance], cached: _DiskCache | _MemoryCache
 ) -> list[Context]:
+    """Look each instance up in the cache, and encode and store those that it lacks.
+
+    A record holds the words' short vectors and then the target's vector, as float16 bytes.
+    """
     described = ([encoder.cache_key, list(i.sentence.forms), int(i.target)] for i in instances)
     keys = [hashlib.sha256(json.dumps(each).encode()).digest() for each in described]
     records: dict[bytes, bytes] = {}
@@ -198,7 +215,11 @@ def _context(record: bytes, word_count: int) -> Context:
 
 @dataclass(frozen=True)
 class Encoding:
-    """An encoder, and the training data's mean and spread of each dimension of a target."""
+    """What a model keeps of its encoder, whose weights it does not store.
+
+    `fingerprint` identifies the weights. `centre` and `spread` are the mean and the standard
+    deviation of each dimension of the training targets' vectors.
+    """
 
     name: str
     fingerprint: str
@@ -207,6 +228,7 @@ class Encoding:
 
     @classmethod
     def fitted(cls, name: object, instances: Sequence[Instance]) -> Encoding:
+        """Load the named encoder, and measure its target vectors on at most 5,000 instances."""
         name = defaults.ENCODER if name == "default" else str(name)
         name = str(Path(name).resolve()) if Path(name).is_dir() else name
         encoder = load_encoder(name)

@@ -15,7 +15,8 @@ import numpy as np
 from verbkern.errors import VerbkernError
 from verbkern.extras import need
 
-# The layers used, as shares of the depth: 6, 8 and 10 of 12. The last ones serve pretraining.
+# The layers that are used, as shares of the depth: 6, 8 and 10 of 12. The last layers are left out
+# because they are specialised for the pretraining task.
 _LAYER_SHARES = (1 / 2, 2 / 3, 5 / 6)
 _BATCH_PIECES = 2048
 _MOST_PIECES_A_WORD = 16
@@ -23,7 +24,7 @@ _LONGEST_WINDOW = 512
 
 
 class _Window(NamedTuple):
-    """Word pieces to encode at once, and the words whose vectors they give."""
+    """A run of word pieces that fits the encoder, and which of them make up each word it serves."""
 
     sentence: int
     pieces: list[int]
@@ -31,7 +32,7 @@ class _Window(NamedTuple):
 
 
 class Encoder:
-    """A model by name or folder. Only its weights are loaded: no code from a hub is run."""
+    """A Hugging Face model, by name or folder. Only weights are loaded, and no code is run."""
 
     def __init__(self, name: str) -> None:
         self.name, self._lock = name, threading.Lock()
@@ -57,6 +58,7 @@ class Encoder:
             self._model = self._model.get_encoder()
         depth = self._model.config.num_hidden_layers
         self._layers = sorted({max(round(share * depth), 1) for share in _LAYER_SHARES})
+        # Layers above the last one that is used are dropped, to save time.
         if hasattr(body := getattr(self._model, "encoder", None), "layer") and body is not None:
             body.layer = body.layer[: self._layers[-1]]
         self._window = min(
@@ -85,7 +87,7 @@ class Encoder:
         raise VerbkernError(f"the encoder {self.name!r} is incomplete: {cause}")
 
     def _fingerprint(self) -> str:
-        """Identify the weights, wherever they are from. The unused pooler may be random."""
+        """Hash a sample of the weights, except the pooler's, which is unused and may be random."""
         digest = hashlib.sha256(str(self._layers).encode())
         for name, weights in sorted(self._model.state_dict().items()):
             if "pooler" not in name:
@@ -102,7 +104,10 @@ class Encoder:
         return full[:start], full[start + len(plain) :]
 
     def _windows(self, number: int, words: Sequence[str]) -> Iterator[_Window]:
-        """Cover a sentence with windows. Each word takes its vector from the middle of one."""
+        """Cover a sentence with windows, which overlap if it is too long for the encoder.
+
+        Each word takes its vector from a window in which it has context on both sides.
+        """
         encoded = self._tokenizer(list(words), is_split_into_words=True, add_special_tokens=False)
         pieces: list[list[int]] = [[] for _ in words]
         for word, piece in zip(encoded.word_ids(), encoded["input_ids"], strict=True):
@@ -146,6 +151,7 @@ class Encoder:
         return vectors
 
     def _states(self, batch: Sequence[_Window]) -> np.ndarray:
+        """Encode a batch of windows, as an array of shape (windows, pieces, layers, width)."""
         torch, width = self._torch, len(batch[-1].pieces)
         padding = self._tokenizer.pad_token_id or 0
         ids = torch.tensor([each.pieces + [padding] * (width - len(each.pieces)) for each in batch])

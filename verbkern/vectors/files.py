@@ -27,9 +27,24 @@ _BATCH_LINES = 2_000
 
 
 def load_vectors(source: Any) -> WordVectors:
-    """Read word2vec text or binary, GloVe, fastText's `.vec`, a KeLP word space or a spaCy model.
+    """Read word vectors from a file or a spaCy model.
 
-    A spaCy model is given as the loaded pipeline, its folder or its installed name.
+    Parameters
+    ----------
+    source : str, path-like or spacy.Language
+        A file of word2vec text or binary, GloVe, fastText's ``.vec`` or a KeLP word space, whose
+        format is told from its content. Or a spaCy model: the loaded pipeline, its folder or its
+        installed name.
+
+    Returns
+    -------
+    WordVectors
+        The vectors.
+
+    Raises
+    ------
+    VerbkernError
+        If the file is malformed, or the spaCy model has no vectors.
     """
     if hasattr(source, "vocab"):
         return vectors_from_spacy(source)
@@ -49,13 +64,29 @@ def _load_file(path: PathLike) -> WordVectors:
         else:
             with as_text(file) as text:
                 words, matrix = _read_text(path, text)
-    matrix.flags.writeable = False  # spares a large table being copied
+    matrix.flags.writeable = False  # `WordVectors` does not copy a read-only array.
     with errors_at(path):
         return WordVectors(words, matrix)
 
 
 def save_vectors(vectors: WordVectors, path: PathLike, word_space: bool = False) -> None:
-    """Write word2vec text, or a KeLP word space."""
+    """Write word vectors as text, with six significant digits.
+
+    Parameters
+    ----------
+    vectors : WordVectors
+        The vectors.
+    path : str or path-like
+        The file to write.
+    word_space : bool, default=False
+        Write a KeLP word space, instead of word2vec's text format.
+
+    Examples
+    --------
+    >>> vk.save_vectors(vk.WordVectors(["dog", "cat"], [[1, 0], [1, 1]]), "pets.txt")
+    >>> vk.load_vectors("pets.txt")
+    <WordVectors: 2 words, 2 dimensions>
+    """
     suffixes.WORD_VECTORS.check(path)
     count, dimensions = len(vectors), vectors.matrix.shape[1]
     numbers = " %.6g" * dimensions + "\n"
@@ -70,6 +101,7 @@ def save_vectors(vectors: WordVectors, path: PathLike, word_space: bool = False)
 def _read_binary(
     path: PathLike, file: IO[bytes], count: int, dimensions: int
 ) -> tuple[list[str], np.ndarray]:
+    """Read word2vec's binary format, in which each word is followed by a space and its floats."""
     words: list[str] = []
     numbers, pending, start, size = bytearray(), b"", 0, 4 * dimensions
     file.readline()
@@ -90,6 +122,7 @@ def _read_binary(
 
 
 def _read_text(path: PathLike, file: IO[str]) -> tuple[list[str], np.ndarray]:
+    """Read a word and its numbers from each line, after an optional header of two counts."""
     words: list[str] = []
     numbers = bytearray()  # grows in place, where a list of batches would need joining
     with progress.task("Reading vectors") as advance:
@@ -132,7 +165,7 @@ def _plain_line(line: str) -> str:
 def _parse_batch(
     path: PathLike, batch: list[tuple[int, str]], dimensions: int
 ) -> tuple[list[str], np.ndarray]:
-    """Parse lines all at once and, if some line is irregular, one by one."""
+    """Parse numbered lines quickly with NumPy or, if some line is irregular, one by one."""
     parts = [_WORD.split(line, maxsplit=1)[1:] for _, line in batch]
     if all(numbers.strip() for _, numbers in parts):
         try:
@@ -168,7 +201,7 @@ def _numbers(fields: Iterable[str]) -> list[float]:
 
 
 def vectors_from_spacy(nlp: Any) -> WordVectors:
-    """Take the vectors that a lower-case lemma can reach. Words may share a row."""
+    """Take a spaCy model's vectors under lower-case words, since trees hold lower-case lemmas."""
     table, strings = nlp.vocab.vectors, nlp.vocab.strings
     rows: dict[str, int] = {}
     for key, row in table.key2row.items():

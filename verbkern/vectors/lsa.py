@@ -1,4 +1,4 @@
-"""Latent semantic analysis, as in sections 3.1 and 5.1."""
+"""Latent semantic analysis (LSA), as in sections 3.1 and 5.1 of the 2012 paper."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ from verbkern.syntax.sentence import Sentence
 from verbkern.vectors.word_vectors import WordVectors
 
 _CHUNK_TOKENS = 1_000_000
-_GAP = 0  # the number of no word: it fills the space between sentences
+_GAP = 0  # This word number pads the space between sentences, so that no window spans two of them.
 _MAX_WINDOW = 100
 
 
@@ -31,10 +31,40 @@ def learn_lsa(
     window: int = 3,
     seed: int = 0,
 ) -> WordVectors:
-    """Learn U·S^½ from the positive PMI of the most frequent words with their neighbours.
+    """Learn word vectors from a corpus by latent semantic analysis (LSA).
 
-    `sentences` are parsed sentences, which give `lemma::pos` words, or lists of words. They are
-    read once and kept on disk as numbers, so memory does not grow with the length of the corpus.
+    The matrix of positive pointwise mutual information between words and their neighbours is
+    reduced by a truncated SVD, and the vectors are the rows of U·S^½. The corpus is read once and
+    kept in a temporary file, so it need not fit in memory.
+
+    Parameters
+    ----------
+    sentences : iterable of Sentence or of sequence of str
+        Tagged sentences, whose words are taken as ``lemma::pos``, or lists of words.
+    dimensions : int, default=250
+        The length of a vector. It is cut to the number of words if that is smaller.
+    vocabulary : int, default=20000
+        How many of the most frequent words get a vector and count as neighbours.
+    window : int, default=3
+        The number of neighbours on each side of a word, at most 100.
+    seed : int, default=0
+        Seeds the randomised SVD.
+
+    Returns
+    -------
+    WordVectors
+        The vectors, the most frequent word first.
+
+    Raises
+    ------
+    VerbkernError
+        If there is so little text that no two words occur together more than by chance.
+
+    Examples
+    --------
+    >>> vectors = vk.learn_lsa(vk.read_sentences("train.conllu"), dimensions=20)
+    >>> vectors["order::v"].shape
+    (20,)
     """
     if min(dimensions, vocabulary, window) < 1 or window > _MAX_WINDOW:
         raise VerbkernError(
@@ -57,14 +87,18 @@ def learn_lsa(
         left, singular, _ = randomized_svd(
             association, min(dimensions, len(kept)), n_iter=5, random_state=seed
         )
-    left[np.diff(association.indptr) == 0] = 0  # rounding noise is no direction
+    # A word with no associations gets zeros, or its rounding noise would act as a vector.
+    left[np.diff(association.indptr) == 0] = 0
     return WordVectors([words[number] for number in kept], left * np.sqrt(singular))
 
 
 def _spool(
     sentences: Iterable[Sentence | Sequence[str]], window: int, spool: IO[bytes]
 ) -> tuple[list[str], np.ndarray, int]:
-    """Write chunks of word numbers. Return the words, their counts and the number of chunks."""
+    """Write the corpus to `spool` as chunks of word numbers.
+
+    Return the word that each number stands for, the count of each, and the number of chunks.
+    """
     numbers: dict[str, int] = defaultdict(count().__next__)
     gap = [numbers[""]] * window
 

@@ -12,7 +12,38 @@ from verbkern.syntax.labels import normal_lemma, split_word
 
 
 class WordVectors:
-    """A read-only table of vectors. `rows` is each word's row of `matrix`, if not its place."""
+    """A read-only table of word vectors, from which SPTK takes the similarity of words.
+
+    ``word in vectors`` and ``vectors[word]`` look a word up as `find` does. A word whose vector is
+    all zeros counts as missing, and of a repeated word the first vector is used.
+
+    Parameters
+    ----------
+    words : sequence of str
+        The words, either plain or as ``lemma::pos``.
+    matrix : array-like of shape (vectors, dimensions)
+        The vectors, which must be finite.
+    rows : array-like of int, optional
+        Each word's row of `matrix`, so that words can share a vector. By default the rows are in
+        the order of the words.
+
+    Attributes
+    ----------
+    words : list of str
+        The words.
+    matrix : ndarray of float32
+        The vectors. The array cannot be written to.
+    rows : ndarray of int
+        Each word's row of `matrix`.
+
+    Examples
+    --------
+    >>> vectors = vk.WordVectors(["dog", "run::v"], [[3, 4], [0, 1]])
+    >>> vectors["dog::n"].tolist()
+    [3.0, 4.0]
+    >>> "run::n" in vectors
+    False
+    """
 
     def __init__(
         self, words: Sequence[str], matrix: ArrayLike, rows: ArrayLike | None = None
@@ -35,17 +66,39 @@ class WordVectors:
         usable = np.flatnonzero(self._lengths[self.rows])[::-1]
         words_last_first = map(self.words.__getitem__, usable.tolist())
         self._rows = dict(zip(words_last_first, self.rows[usable].tolist(), strict=True))
-        # Trees hold lower-case lemmas, and some tables have only "London".
+        # Trees hold lower-case lemmas, so "london" must find a table's "London" if it has no other.
         for word, row in reversed(list(self._rows.items())):
             self._rows.setdefault(normal_lemma(word), row)
 
     def find(self, word: str) -> int | None:
-        """Return the row of `lemma::pos`, or else of the plain lemma, or else None."""
+        """Look up a word's row of `matrix`.
+
+        Parameters
+        ----------
+        word : str
+            A plain word, or ``lemma::pos``. If the table lacks that, the plain lemma is tried.
+
+        Returns
+        -------
+        int or None
+            The row, or None if the word has no vector.
+        """
         row = self._rows.get(word)
         return self._rows.get(split_word(word)[0]) if row is None else row
 
     def unit_rows(self, rows: np.ndarray) -> np.ndarray:
-        """Return some rows, scaled to length 1."""
+        """Scale some vectors to length 1, so that their dot products are cosines.
+
+        Parameters
+        ----------
+        rows : ndarray of int
+            Rows of `matrix`, as `find` gives them.
+
+        Returns
+        -------
+        ndarray of shape (len(rows), dimensions)
+            The scaled copies.
+        """
         chosen = self.matrix[rows]
         chosen /= self._lengths[rows, None].astype(np.float32)
         return chosen

@@ -28,7 +28,11 @@ def default_kernel(vectors: WordVectors | None = None, n_jobs: int | None = -1) 
 
 
 class SmoothedModel(StoredModel):
-    """A model with the parameters `kernel` and `vectors`, which together give its `kernel_`."""
+    """The base of models whose tree kernel may be smoothed by word vectors.
+
+    Its parameters `kernel` and `vectors` are combined at fitting into `kernel_`. `_fitted_params`
+    keeps the parameters of the last fit, so that a later `set_params` does not alter what is saved.
+    """
 
     vectors: Any
     seed: int
@@ -39,7 +43,7 @@ class SmoothedModel(StoredModel):
         return default_kernel()
 
     def _kernel_with_vectors(self, instances: Sequence[Instance]) -> TreeKernel:
-        """Return a copy of the kernel with the given vectors or, failing those, with LSA."""
+        """Return a copy of the kernel. If SPTK has no vectors, it gets `vectors` or else LSA."""
         if not isinstance(kernel := self._own_kernel(), TreeKernel):
             raise VerbkernError(f"the kernel must be a TreeKernel, not {self.kernel!r}")
         is_smoothed = kernel._definition().is_smoothed
@@ -54,7 +58,7 @@ class SmoothedModel(StoredModel):
         return kernel
 
     def _params_with(self, kernel: TreeKernel) -> dict[str, Any]:
-        """Return the parameters as they are now, with the loaded vectors in place of a path."""
+        """Return a copy of the parameters, with the loaded vectors in place of a path."""
         vectors = None if self.vectors is None else kernel.vectors
         return self.get_params(False) | {
             "kernel": clone(self.kernel, safe=False),
@@ -62,7 +66,12 @@ class SmoothedModel(StoredModel):
         }
 
     def _store_kernels(self, **others: Kernel | None) -> Archive:
-        """Store the kernel as it was given and as it was fitted, so that a clone learns anew."""
+        """Store the fitted kernel, the `others`, and the parameters `kernel` and `vectors`.
+
+        Keeping the parameters apart lets a clone of a loaded model learn its own LSA. The vectors
+        are stored inside a stand-in kernel, because the archive holds vectors only as parts of
+        kernels.
+        """
         given, vectors = self._fitted_params["kernel"], self._fitted_params["vectors"]
         if given and given.get_params() == default_kernel(None, given.n_jobs).get_params():
             given = None

@@ -14,7 +14,7 @@ from verbkern.syntax.labels import NONE
 from verbkern.verbs.loglinear import Choice, fit_weights
 from verbkern.verbs.training import Answered, Margins, winner
 
-# Fewer held-out answers than this say too little, and the default stays.
+# With fewer held-out answers than this, an estimate is too noisy and the default is kept.
 _LEAST_ANSWERS = 50
 _LEAST_INVERSE_TEMPERATURE = 0.1
 _TINY = 1e-9
@@ -35,6 +35,7 @@ class Calibration(NamedTuple):
     shift: Weight = 0.0
 
     def softmax(self, margins: Margins) -> dict[str, float]:
+        """Return each candidate's probability before the answer's own is corrected."""
         top = max(margins.values())
         odds = {
             name: math.exp(self.inverse_temperature * (m - top)) if m < top else 1.0
@@ -44,6 +45,7 @@ class Calibration(NamedTuple):
         return {name: value * scale for name, value in odds.items()}
 
     def probabilities(self, margins: Margins, label: str) -> dict[str, float]:
+        """Return each candidate's probability, where `label` is the predicted one."""
         shares = self.softmax(margins)
         rest = max(1 - shares[label], _TINY)
         others = {name: share / rest for name, share in shares.items() if name != label}
@@ -60,10 +62,16 @@ def _logit(share: float) -> float:
 
 
 def _share(hits: Sequence[bool], default: float) -> float:
+    """Return the share of hits, smoothed by one imagined case with the value `default`."""
     return (sum(hits) + default) / (len(hits) + 1)
 
 
 def calibrate(answers: Sequence[Answered]) -> Calibration:
+    """Fit a calibration to held-out answers.
+
+    The shares are counted first, the softmax's temperature is fitted next, and a logistic
+    regression then corrects the answer's confidence. The last two steps need enough answers.
+    """
     cases, reached = [], []
     for margins, counts, gold in answers:
         if any(counts.values()) and (finite := {n: m for n, m in margins.items() if m > -math.inf}):

@@ -59,13 +59,14 @@ from verbkern.verbs.views import (
 )
 
 _INSTANCES_AT_ONCE = 20_000
+# These parameters are not plain values, so a model file stores them apart from the other settings.
 _STORED_APART = ("kernel", "vectors", "lexicon")
 
 
 class Decision(NamedTuple):
     """A verb's class, with the evidence for it. `VerbClassifier.classify` returns these.
 
-    Attributes
+    Parameters
     ----------
     label : str
         The class, or ``"none"`` if the verb is unknown.
@@ -89,11 +90,11 @@ class Decision(NamedTuple):
 
 
 class TrainingSet(NamedTuple):
-    """What `fit` and `tune` train on."""
+    """The training problems and the kernel's examples, which `fit` and `tune` both start from."""
 
     trainer: Trainer
     views: Views
-    examples: list[Example]  # of the instances that `trainer.needed` lists
+    examples: list[Example]  # one for each instance in `trainer.needed`
     tree_share: float
     lexicon: dict[str, list[str]] | None
 
@@ -271,8 +272,10 @@ class VerbClassifier(ClassifierMixin, SmoothedModel):
         """Train with a kernel that already has its vectors."""
         data, codes = data.with_names()
         folds: list[Split] = []
-        with suppress(VerbkernError):  # a few sentences cannot spare any
-            # Models that lack only a tenth of the data are nearly as sure as the final one.
+        # With too few sentences to hold any out, the calibration keeps its defaults.
+        with suppress(VerbkernError):
+            # Calibration holds out three of ten folds in turn. A model that lacks only a tenth of
+            # the data has margins much like those of the final one.
             folds = splits(data.instances, 10, self.seed)[:3]
         trainer, views, examples, share, lexicon = self._training_set(data, kernel, folds, codes)
 
@@ -317,7 +320,7 @@ class VerbClassifier(ClassifierMixin, SmoothedModel):
         folds: Sequence[Split],
         codes: Mapping[str, int] | None = None,
     ) -> TrainingSet:
-        """Pose each class's problem, and build the examples that those problems need."""
+        """Set up each class's binary problem, and build the examples that those problems need."""
         verbs = _verbs(data.instances, self.units)
         needs_names = self.lexicon or self.none_rule == "margin"
         if needs_names and codes and all(name == str(code) for name, code in codes.items()):
@@ -327,7 +330,9 @@ class VerbClassifier(ClassifierMixin, SmoothedModel):
             Inventory.gather, lexicon=lexicon or {}, always_none=self.none_rule == "margin"
         )
         is_extended = kernel._definition().is_smoothed and not self.paper
-        # Verbs with one class triple the work, and add under 0.05 points to the extended model.
+        # Training on the verbs that have only one class triples the work, and adds under 0.05
+        # points of accuracy to the extended model (the default, which has more views than the
+        # paper's).
         ambiguous_only = bool(self.encoder) or is_extended
         settings = self.none_rule, ambiguous_only, self.nystrom, self.seed
         trainer = Trainer(verbs, data.labels, data.weights, gather, folds, *settings)
@@ -350,6 +355,7 @@ class VerbClassifier(ClassifierMixin, SmoothedModel):
         return TrainingSet(trainer, views, examples, share, lexicon)
 
     def _lexicon(self, verbs: Sequence[str], labels: np.ndarray) -> dict[str, list[str]] | None:
+        """Read the lexicon, and return each verb's classes as the training labels spell them."""
         if not (lexicon := self.lexicon):
             return None
         if isinstance(lexicon, str | os.PathLike):
@@ -425,6 +431,7 @@ class VerbClassifier(ClassifierMixin, SmoothedModel):
         return [self._decide(verb, margins.get(number)) for number, verb in enumerate(verbs)]
 
     def _in_own_scheme(self, instance: Instance) -> Instance:
+        """Convert an instance's dependency relations to the scheme of the training parses."""
         if self.relations_ is None:
             return instance
         sentence = in_scheme_of(instance.sentence, self.relations_)
@@ -438,6 +445,7 @@ class VerbClassifier(ClassifierMixin, SmoothedModel):
         return self.support_.margins(examples, self.inventory_.compatible(verbs))
 
     def _unseen_margins(self, instances: Sequence[Instance], verbs: Sequence[str]) -> list[Margins]:
+        """Score the candidates of verbs that have no training examples, on the SVMs' scale."""
         assert self.unseen_
         # The scores are log-odds already, so this cancels the calibration's scaling.
         scale = self.calibration_.inverse_temperature
@@ -445,6 +453,7 @@ class VerbClassifier(ClassifierMixin, SmoothedModel):
         return [{name: sum(score) / scale for name, score in each.items()} for each in found]
 
     def _decide(self, verb: str, margins: Margins | None) -> Decision:
+        """Choose a verb's class. `margins` is None if it has fewer than two candidates."""
         basis, calibration = self.inventory_.basis(verb), self.calibration_
         label = winner(margins or {}, self.inventory_.candidates(verb))
         if margins:
@@ -521,7 +530,7 @@ class VerbClassifier(ClassifierMixin, SmoothedModel):
         return float(np.average(self._class_names(labels) == answers, weights=weights))
 
     def _class_names(self, labels: Iterable[Any]) -> np.ndarray:
-        """Return labels as this model names its classes, however they are spelt or numbered."""
+        """Convert labels to the model's class names, from numbers or other spellings."""
         names = {code: name for name, code in (self.label_codes_ or {}).items()}
         spellings = Spellings(self.inventory_.class_counts)
         found = [names.get(label) or spellings.known(str(label)) for label in labels]

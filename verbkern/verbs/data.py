@@ -16,8 +16,9 @@ from verbkern.syntax.adapters import as_instances
 from verbkern.syntax.classes import is_missing, one_spelling
 from verbkern.syntax.sentence import Instance
 
-HELD_OUT_SHARE = 0.3  # as in section 5.1
+HELD_OUT_SHARE = 0.3  # as in section 5.1 of the 2012 paper
 
+# The positions of the training instances, and those of the held-out ones.
 Split = tuple[np.ndarray, np.ndarray]
 
 
@@ -33,10 +34,10 @@ class Dataset(NamedTuple):
         return Dataset(instances, self.labels[chosen], self.weights[chosen])
 
     def with_names(self) -> tuple[Dataset, dict[str, int] | None]:
-        """Return the data with class names as labels and, if they were numbers, each name's.
+        """Return the data with class names as labels, and each name's number if they were numbers.
 
         scikit-learn numbers the classes in `cross_val_predict`. A lexicon needs their names, which
-        are still in MISC if the instances were read from a file.
+        are still in the MISC column if the instances were read from a file.
         """
         if isinstance(self.labels[0], str):
             return self, None
@@ -50,7 +51,7 @@ class Dataset(NamedTuple):
 
 
 def labelled(X: Iterable[Any], y: Iterable[Any], sample_weight: ArrayLike | None = None) -> Dataset:
-    """Check instances and their labels. Those with no label are left out."""
+    """Check instances and their labels, and leave out those with no label or a weight of 0."""
     instances, labels = as_instances(X), list(y)
     if len(instances) != len(labels):
         raise VerbkernError(f"got {len(instances)} instances, but {len(labels)} labels")
@@ -70,7 +71,10 @@ def labelled(X: Iterable[Any], y: Iterable[Any], sample_weight: ArrayLike | None
 
 
 def shuffled_places(instances: Sequence[Instance], seed: int) -> np.ndarray:
-    """Give each instance its sentence's place in a random order of the sentences, in [0, 1)."""
+    """Shuffle the distinct sentences, and give each instance its sentence's rank, in [0, 1).
+
+    Splitting on this number keeps all the verbs of a sentence, and its duplicates, on one side.
+    """
     numbers: dict[tuple[str, ...], int] = {}
     texts = (tuple(instance.sentence.forms) for instance in instances)
     sentence = [numbers.setdefault(text, len(numbers)) for text in texts]
@@ -78,7 +82,7 @@ def shuffled_places(instances: Sequence[Instance], seed: int) -> np.ndarray:
 
 
 def splits(instances: Sequence[Instance], folds: int | None = None, seed: int = 0) -> list[Split]:
-    """Return the training and held-out positions of each fold or, with no folds, of 70% and 30%."""
+    """Split by sentence into `folds` folds or, by default, once into 70% and 30%."""
     if folds is not None and not 2 <= folds <= len(instances):
         raise VerbkernError(f"the folds must number from 2 to {len(instances)}, not {folds}")
     place = shuffled_places(instances, seed)

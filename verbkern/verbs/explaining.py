@@ -32,13 +32,17 @@ from verbkern.verbs.inventory import Basis, Inventory
 from verbkern.verbs.unseen import UnseenRanker
 from verbkern.verbs.views import ARGUMENTS, TARGET, TOPIC, TREE, VERB, WINDOW, Views, kernel_terms
 
+# An explanation shows this many fragments of each tree, and this many similar training sentences.
 _FRAGMENTS, _NEIGHBOURS = 4, 5
 _VECTOR_VIEWS = {TOPIC: "the topic", TARGET: "the target in context"}
 
 
 @dataclass(frozen=True)
 class Explainer:
-    """The parts of a fitted classifier that explaining reads. `VerbClassifier` documents them."""
+    """Does the work of `VerbClassifier.fragments`, `explain` and `word_classes`.
+
+    Its fields are the classifier's fitted attributes, which `VerbClassifier` documents.
+    """
 
     views: Views
     inventory: Inventory
@@ -87,7 +91,7 @@ class Explainer:
         return self._with_parts(found, verb) if len(self.support.functions[name].support) else found
 
     def _with_parts(self, found: Explanation, verb: str) -> Explanation:
-        """Compute each view's part of an SVM's margin, and share a tree's among its words."""
+        """Split an SVM's margin among the views, and each tree's part among the tokens."""
         instance, name, contributions = found.instance, found.explained, list(found.contributions)
         (example,), aligned = self.views.examples([instance], [verb]), self.views.aligned(instance)
         other, fragments = defaultdict[str, float](float), list[Fragment]()
@@ -107,7 +111,8 @@ class Explainer:
                 else:
                     contributions[tokens[node]] += float(value)
             if view in (TREE, ARGUMENTS) and not source.kernel.printed_form:
-                with suppress(TooManyFragments):  # no few of them stand out
+                # If too many fragments weigh about the same, none is listed.
+                with suppress(TooManyFragments):
                     fragments += fired_fragments(source, tree, str(instance), _FRAGMENTS, 2)
         return replace(
             found,
@@ -118,6 +123,7 @@ class Explainer:
         )
 
     def _neighbours(self, name: str, example: Mapping[str, Any]) -> list[Neighbour]:
+        """Return the sentences of the class's support examples that are most like `example`."""
         if not self.sentences:
             return []
         values, function = self.support.kernel_values(name, example), self.support.functions[name]
@@ -158,6 +164,7 @@ class Explainer:
         return lemma
 
     def _tree_part(self, view: str) -> Part:
+        """Return the term of the model's kernel that compares the trees of this view."""
         terms, _ = kernel_terms(self.support.kernel)
         parts = {str(part.view): part for part in terms if part.view in (TREE, ARGUMENTS, WINDOW)}
         if not parts:
@@ -168,7 +175,11 @@ class Explainer:
     def _function(
         self, part: Part, signs: Mapping[str, int], verb: str | None
     ) -> tuple[WeightedTrees, np.ndarray]:
-        """Return one view's share of a signed sum of margins, and which examples have the verb."""
+        """Express one view's part of a margin as a weighted sum over support trees.
+
+        `signs` gives each class 1 to add its margin, or -1 to subtract it. The second result marks
+        the support examples of `verb`, or all of them if `verb` is None.
+        """
         total = np.zeros(len(self.support.examples))
         for name, sign in signs.items():
             function = self.support.functions[name]

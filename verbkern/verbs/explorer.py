@@ -1,4 +1,4 @@
-"""A Jupyter widget that goes from verb to class to fragments to sentences."""
+"""A Jupyter widget for browsing a verb classifier's fragments."""
 
 from __future__ import annotations
 
@@ -11,7 +11,26 @@ from verbkern.verbs.classifier import VerbClassifier
 
 
 def explorer(model: VerbClassifier) -> Any:
-    """Return the widget. Show it as the last line of a cell."""
+    """Build a Jupyter widget for browsing the tree fragments that a classifier has learned.
+
+    Choose a verb, one of its classes and a fragment, to see that fragment drawn. Make the widget
+    the last line of a cell to show it. It needs the extra ``jupyter``.
+
+    Parameters
+    ----------
+    model : VerbClassifier
+        The fitted classifier.
+
+    Returns
+    -------
+    ipywidgets.VBox
+        The widget.
+
+    Raises
+    ------
+    VerbkernError
+        If no verb has training examples of several classes.
+    """
     widgets, inventory = need("ipywidgets", "jupyter"), model.inventory_
     verbs = [
         verb for verb, counts in inventory.counts.items() if sum(map(bool, counts.values())) > 1

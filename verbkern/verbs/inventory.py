@@ -1,4 +1,4 @@
-"""The classes that each verb is compatible with, and what is said of a verb before its context."""
+"""Each verb's candidate classes, from the lexicon and the training data."""
 
 from __future__ import annotations
 
@@ -13,12 +13,29 @@ from verbkern.syntax.labels import NONE
 
 
 class Basis(StrEnum):
-    """What an answer rests on."""
+    """What a verb classifier's answer rests on. Each member equals its string value.
 
-    SVM = "svm"  # the verb has several candidates, and the largest margin won
+    Attributes
+    ----------
+    SVM : "svm"
+        The verb has several candidates and training examples, and the largest margin won.
+    ONLY_CANDIDATE : "only-candidate"
+        The verb has just one candidate.
+    UNSEEN_VERB : "unseen-verb"
+        The lexicon gives the verb several candidates, but it has no training example.
+    UNKNOWN_VERB : "unknown-verb"
+        Neither the lexicon nor the training data has the verb, so the answer is ``none``.
+
+    Examples
+    --------
+    >>> vk.Basis.ONLY_CANDIDATE == "only-candidate"
+    True
+    """
+
+    SVM = "svm"
     ONLY_CANDIDATE = "only-candidate"
-    UNSEEN_VERB = "unseen-verb"  # it has several, but no training example
-    UNKNOWN_VERB = "unknown-verb"  # neither the lexicon nor the training data does: `none`
+    UNSEEN_VERB = "unseen-verb"
+    UNKNOWN_VERB = "unknown-verb"
 
 
 class Inventory:
@@ -41,7 +58,10 @@ class Inventory:
     def gather(
         cls, verbs: Iterable[str], labels: Iterable[str], lexicon: Lexicon, always_none: bool
     ) -> Inventory:
-        """With `always_none`, data that uses `none` makes it a candidate of every verb."""
+        """Count each verb's classes in the training data, and add the lexicon's with a count of 0.
+
+        With `always_none`, `none` becomes a candidate of every verb if any instance has that label.
+        """
         counts: dict[str, dict[str, int]] = {}
         for verb, names in lexicon.items():
             for name in names:
@@ -73,7 +93,7 @@ class Inventory:
         return sorted({name for names in self.counts.values() if len(names) > 1 for name in names})
 
     def of_unseen_verbs(self) -> list[str]:
-        """Return the classes that verbs with no examples must choose among."""
+        """Return the candidate classes of the ambiguous verbs that have no training examples."""
         unseen = (
             names for verb, names in self.counts.items() if self.basis(verb) == Basis.UNSEEN_VERB
         )

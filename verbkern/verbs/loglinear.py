@@ -1,4 +1,4 @@
-"""A log-linear choice among candidates, and its training from cases with right answers."""
+"""A log-linear model that chooses among candidates, for calibration and for frame mapping."""
 
 from __future__ import annotations
 
@@ -22,10 +22,12 @@ class Choice(NamedTuple):
 
     @classmethod
     def of(cls, features: Mapping[str, Mapping[str, float]]) -> Choice:
+        """Build a choice from each candidate's features by name, all in the same order."""
         names = list(next(iter(features.values())))
         return cls(list(features), names, np.array([list(f.values()) for f in features.values()]))
 
     def utilities(self, weights: Weights) -> np.ndarray:
+        """Return each candidate's score, which is the weighted sum of its features."""
         return self.features @ [weights.get(name, 0.0) for name in self.names]
 
     def shares(self, weights: Weights) -> dict[str, float]:
@@ -41,10 +43,11 @@ def fit_weights(
     without: Collection[str] = (),
     shrinkage: float = 10.0,
 ) -> Weights:
-    """Maximise the probability of picking some right answer, ignoring some kinds of features.
+    """Fit the weights that maximise the probability of choosing some right candidate.
 
-    Every feature speaks for its candidate, so no weight is negative. `shrinkage` is the L2
-    penalty on standardised features.
+    A case is a choice and its right answers. Every feature is evidence for its candidate, so no
+    weight may be negative. `without` names groups of features to ignore, where a feature's group is
+    its name up to the first dot. `shrinkage` is the L2 penalty on standardised features.
     """
     usable = [(choice, right) for choice, right in cases if set(right) & set(choice.candidates)]
     if not usable:

@@ -1,4 +1,7 @@
-"""Section 5.1's scheme: one SVM for each class, trained and applied only on compatible verbs."""
+"""Training one SVM for each class, as in section 5.1 of the 2012 paper.
+
+A class's SVM is trained and applied only on the verbs that have that class as a candidate.
+"""
 
 from __future__ import annotations
 
@@ -21,14 +24,18 @@ from verbkern.verbs.inventory import Inventory
 Result = TypeVar("Result")
 NONE_RULES = ("class", "margin")
 
-# A class whose verbs never have another is always right, and one with no example never is.
+# These are the constant margins of classes that cannot have an SVM: one with no negative examples
+# always applies, and one with no positive examples never does.
 _UNOPPOSED, _UNATTESTED = 1.0, -math.inf
 
 Margins = dict[str, float]
 
 
 class Problem(NamedTuple):
-    """One class against the other classes of its verbs."""
+    """The binary problem of one class against the other classes of its verbs.
+
+    `examples` holds the positions of the instances, and `positive` marks those of the class.
+    """
 
     name: str
     examples: np.ndarray
@@ -38,13 +45,12 @@ class Problem(NamedTuple):
 def pose_problems(
     inventory: Inventory, verbs: Sequence[str], labels: np.ndarray, none_rule: str
 ) -> tuple[list[Problem], dict[str, DecisionFunction]]:
-    """Return the classes to train, largest first, and the functions of those that need none."""
+    """Return the problems to train, largest first, and constant functions for the other classes."""
     problems, settled, compatible = [], {}, inventory.compatible(verbs)
     for name in inventory.contested():
+        # With a constant margin of 0, `none` wins exactly when all other margins are negative.
         if name == NONE and none_rule == "margin":
-            settled[name] = DecisionFunction.constant(
-                0.0
-            )  # wins when all other margins are negative
+            settled[name] = DecisionFunction.constant(0.0)
             continue
         examples = np.array(compatible.get(name, []), np.int64)
         positive = labels[examples] == name
@@ -58,7 +64,10 @@ def pose_problems(
 def for_each_problem(
     solve: Callable[[Problem], Result], problems: Sequence[Problem], n_jobs: int | None
 ) -> dict[str, Result]:
-    """Solve the problems on a cluster, or on threads: the engine and the SVM release the GIL."""
+    """Solve each problem, on a Dask cluster if one is connected and otherwise on threads.
+
+    Threads run in parallel here because the kernel engine and the SVM solver release the GIL.
+    """
     results: dict[str, Result] = {}
     sizes = [len(problem.examples) ** 2 for problem in problems]
     with (
@@ -78,15 +87,15 @@ def for_each_problem(
 
 
 class Answered(NamedTuple):
-    """A held-out instance: its margins, and what its training part knew of its verb."""
+    """A held-out instance's margins, its verb's candidates in that fold, and its gold class."""
 
     margins: Margins
-    counts: Mapping[str, int]  # of the verb's candidates
+    counts: Mapping[str, int]  # each candidate's count in the fold's training data
     gold: str
 
 
 def winner(margins: Margins, counts: Mapping[str, int]) -> str:
-    """Return the class of the largest margin. A tie goes to the verb's likelier class."""
+    """Return the class with the largest margin. A tie goes to the verb's more frequent class."""
     return max(counts, key=lambda name: margins.get(name, 0), default=NONE)
 
 
@@ -95,7 +104,7 @@ def accuracy(answers: Sequence[Answered]) -> float:
 
 
 class _ExactSolver:
-    """Trains on any part of a class's examples. One Gram matrix serves every part and every C."""
+    """Trains SVMs on subsets of a class's examples, with one Gram matrix for all folds and C."""
 
     def __init__(self, examples: Indexed, weights: np.ndarray, balanced: bool) -> None:
         self._gram, self._weights, self._balanced = examples.gram(), weights, balanced
@@ -113,7 +122,10 @@ class _ExactSolver:
 
 
 class _NystromSolver(NamedTuple):
-    """Does the same from landmarks, for a class with too many examples for a Gram matrix."""
+    """Stands in for `_ExactSolver` when a class has too many examples for a Gram matrix.
+
+    It fits a least-squares SVM on the Nyström approximation, from a sample of landmark examples.
+    """
 
     examples: Indexed
     weights: np.ndarray
@@ -146,17 +158,25 @@ class _NystromSolver(NamedTuple):
 
 
 class _Fold(NamedTuple):
+    """One fold's problems, which are set up from its training part alone."""
+
     inventory: Inventory
     problems: dict[str, Problem]
+    # The constant functions of the classes that need no SVM.
     settled: dict[str, DecisionFunction]
     held: np.ndarray
-    queries: dict[str, np.ndarray]  # the held-out instances that each class is asked about
+    queries: dict[str, np.ndarray]  # for each class, the held-out instances that need its margin
 
 
 class Trainer:
-    """Every fold's problem for a class is a part of the class's problem on all the data.
+    """Trains each class's SVM on every fold and on all the data.
 
-    `needed` lists the instances that some SVM sees. The examples passed to `solve` are those.
+    A class's examples in a fold are a subset of its examples in the whole data, so one Gram matrix
+    for each class serves all folds and all values of C.
+
+    `gather` builds an inventory from verbs and labels, and `parts` holds the folds. With
+    `ambiguous_only`, verbs that have one candidate are not trained on. The attribute `needed` lists
+    the instances that some SVM uses, and `solve` takes the examples of just those.
     """
 
     def __init__(
@@ -195,6 +215,7 @@ class Trainer:
     def _pose(
         self, inventory: Inventory, chosen: np.ndarray
     ) -> tuple[list[Problem], dict[str, DecisionFunction]]:
+        """Set up the problems of the `chosen` instances, with positions in the whole data."""
         verbs = [self.verbs[number] for number in chosen]
         problems, settled = pose_problems(inventory, verbs, self.labels[chosen], self._none_rule)
         return [each._replace(examples=chosen[each.examples]) for each in problems], settled
@@ -207,14 +228,16 @@ class Trainer:
         n_jobs: int | None,
         final: bool = False,
     ) -> tuple[list[list[Answered]], dict[str, DecisionFunction]]:
-        """Return the held-out answers for each cost and, if `final`, functions on all the data.
+        """Return the held-out answers for each C in `costs`, and each class's decision function.
 
-        Those have the first cost, and their support indexes the instances.
+        The SVMs on all the data are trained only if `final` is true. They use the first C, and
+        their `support` holds positions among all the instances.
         """
 
         def solve_block(
             block: Problem,
         ) -> tuple[dict[int, list[list[float]]], DecisionFunction | None]:
+            """Return one class's held-out margins by fold and C, and any final function."""
             part, margins = examples.take(self.needed.searchsorted(block.examples)), {}
             learner = (
                 _ExactSolver(part, self._weights[block.examples], balanced)

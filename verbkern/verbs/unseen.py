@@ -1,4 +1,8 @@
-"""Ranking the classes of a verb that has no training examples, by their other members."""
+"""Ranking the candidate classes of a verb that is in the lexicon but not in the training data.
+
+A class scores well if the verb's arguments resemble those in the class's training sentences, and if
+the verb's word vector resembles those of the class's other verbs.
+"""
 
 from __future__ import annotations
 
@@ -23,11 +27,14 @@ _PROTOTYPES = 40  # the most examples that are kept of one class
 
 
 class UnseenSettings(NamedTuple):
-    """The weights were fitted on whole verbs held out of the FrameNet 1.5 and EWT training data."""
+    """The weights of the two parts of a score, and how each part is estimated.
+
+    The weights were fitted on whole verbs held out of the FrameNet 1.5 and EWT training data.
+    """
 
     context_weight: Weight = 21.0
     members_weight: Weight = 7.0
-    prior_count: Positive = 5  # the mean of this many examples is trusted by half
+    prior_count: Positive = 5  # a class with this many examples gets half the context weight
     nearest_members: Annotated[int, msgspec.Meta(ge=1, le=10**6)] = 3
 
 
@@ -39,7 +46,11 @@ class UnseenScore(NamedTuple):
 
 
 class UnseenRanker(NamedTuple):
-    """Holds a sample of each class's argument trees, as functions that find the nearest mean."""
+    """Scores classes for unseen verbs, with a nearest-centroid classifier on argument trees.
+
+    `prototypes` holds a sample of each class's trees. A class's decision function is the mean
+    kernel value with its sample, less half the squared length of the sample's centroid.
+    """
 
     prototypes: SupportSet
     settings: UnseenSettings
@@ -62,7 +73,8 @@ class UnseenRanker(NamedTuple):
             spans[name] = np.arange(len(trees), len(trees) + len(sample))
             trees += sample
         indexed = kernel._index_forest(kernel._forest(trees))
-        # A mean's squared length comes from distinct pairs, or a small class would seem remote.
+        # A centroid's squared length is estimated from pairs of distinct trees. Including each
+        # tree's kernel with itself would inflate it for small classes, and lower their scores.
         grams = {name: indexed.take(span).gram() for name, span in spans.items()}
         totals = {name: float(gram.sum() - gram.trace()) for name, gram in grams.items()}
         pairs = {name: len(span) * (len(span) - 1) for name, span in spans.items()}

@@ -1,4 +1,8 @@
-"""The views that the classifier has of a verb, and the kernel that compares them."""
+"""The views that the classifier has of a verb, and the kernel that compares them.
+
+A view is one representation of the verb in its sentence, such as a tree or a vector. An example is
+a dictionary of views, and the kernel on examples is a weighted sum of one kernel for each.
+"""
 
 from __future__ import annotations
 
@@ -43,7 +47,8 @@ class ContextSize(NamedTuple):
 
     before: Count = 4
     after: Count = 5
-    topic_decay: Share = 0.9  # a word counts this much less for each step away from the verb
+    # A word's weight in the topic is multiplied by this for each step away from the verb.
+    topic_decay: Share = 0.9
 
 
 @dataclass(frozen=True)
@@ -62,7 +67,7 @@ class Views:
     usual_topic: np.ndarray | None = None
 
     def with_topics(self, instances: Sequence[Instance], weights: np.ndarray) -> Views:
-        """Add how each sentence's topic differs from the usual one of these instances."""
+        """Return views that include the topic, centred on the mean topic of these instances."""
         step = len(instances) // 5000 + 1
         usual = np.average(self._topics(instances[::step]), 0, weights[::step])
         return replace(self, usual_topic=usual.astype(np.float32))
@@ -86,6 +91,7 @@ class Views:
 
     @gc_paused()
     def examples(self, instances: Sequence[Instance], verbs: Sequence[str]) -> list[Example]:
+        """Build each instance's example, which is a dictionary of its views."""
         examples: list[Example] = []
         found = self.encoding and self.encoding.contexts(instances)
         for number, (instance, verb) in enumerate(zip(instances, verbs, strict=True)):
@@ -120,7 +126,10 @@ def argument_kernel(tree_kernel: TreeKernel) -> TreeKernel:
 def whole_kernel(tree_kernel: TreeKernel, views: Views, tree_share: float) -> Kernel:
     """Return the kernel on examples, in which the trees together weigh `tree_share`.
 
-    A model file stores this kernel, so a change here reaches only the models fitted after it.
+    The rest of the weight goes to the encoder's vector of the verb, or else to the topic. If the
+    views have a `context`, the sum is scaled down between examples of two different verbs.
+
+    A model file stores this kernel, so a change here affects only the models fitted after it.
     """
     trees: dict[str, Kernel] = {TREE: tree_kernel}
     if views.context:
