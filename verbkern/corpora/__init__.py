@@ -1,1 +1,1 @@
-"""From the published corpora to labelled CoNLL-U."""
+"""Importers that convert the published corpora to labelled CoNLL-U."""

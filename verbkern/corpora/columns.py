@@ -1,4 +1,4 @@
-"""CoNLL-2008, CoNLL-2009 and Universal PropBank files as labelled CoNLL-U."""
+"""Converting CoNLL-2008, CoNLL-2009 and Universal PropBank files to labelled CoNLL-U."""
 
 from __future__ import annotations
 
@@ -13,7 +13,30 @@ from verbkern.formats.targets import HEADS, ROLESET, format_arguments
 def import_propositions(
     path: PathLike, output: PathLike, *, skip_bad: bool = False
 ) -> ImportReport:
-    """Write every predicate with its `Roleset=` and `ArgHeads=`, on the file's own trees."""
+    """Convert a CoNLL-2008, CoNLL-2009 or Universal PropBank file to labelled CoNLL-U.
+
+    Each predicate gets ``Roleset=`` and ``ArgHeads=`` in MISC. The file's own dependency trees are
+    kept, so no parser is needed.
+
+    Parameters
+    ----------
+    path : str or path-like
+        The file to read. Its columns tell which of the formats it has.
+    output : str or path-like
+        The CoNLL-U file to write.
+    skip_bad : bool, default=False
+        Leave out malformed sentences with a warning, and do not raise an error at the first.
+
+    Returns
+    -------
+    ImportReport
+        The format that was found, and the number of instances of each roleset.
+
+    Raises
+    ------
+    VerbkernError
+        If the file is malformed, or has no predicate.
+    """
     report = ImportReport(str(path), ROLESET)
 
     def items(lines: Iterable[str]) -> Iterator[LabelledSentence]:

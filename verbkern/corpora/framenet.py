@@ -1,4 +1,4 @@
-"""FrameNet's annotations as labelled CoNLL-U."""
+"""Converting FrameNet's annotated sentences to labelled CoNLL-U."""
 
 from __future__ import annotations
 
@@ -27,10 +27,45 @@ def import_framenet(
     documents: Collection[str] | None = None,
     parser: Parser | None = None,
 ) -> ImportReport:
-    """Parse the annotated sentences, and write them with `Frame=`, `LU=` and `Args=`.
+    """Parse FrameNet's annotated sentences, and write them as labelled CoNLL-U.
 
-    `min_examples=101` gives the 2012 paper's set. `pos` lists the lexical units' parts of speech,
-    or is None for all. `documents` keeps only those documents of the full text.
+    Each target gets ``Frame=`` and ``LU=`` in MISC, and ``Args=`` if its frame elements were
+    annotated.
+
+    Parameters
+    ----------
+    framenet : FrameNet
+        The release to read.
+    output : str or path-like
+        The CoNLL-U file to write.
+    min_examples : int, default=1
+        Leave out the frames with fewer instances than this. With FrameNet 1.5, 101 gives the set of
+        Croce et al. (2012).
+    pos : collection of str or None, default=("v",)
+        The parts of speech of the lexical units to keep, or None for all.
+    part : {"all", "exemplars", "fulltext"}, default="all"
+        Read the lexical units' example sentences, the fully annotated documents, or both.
+        ``"exemplars"`` leaves out any sentence that is also in those documents.
+    documents : collection of str, optional
+        Keep only these documents of the full text, and no exemplars; see `FrameNet.documents`.
+    parser : Parser, optional
+        The dependency parser. By default it is ``Parser()``.
+
+    Returns
+    -------
+    ImportReport
+        The number of instances of each frame, and of those left out.
+
+    Raises
+    ------
+    VerbkernError
+        If a document is unknown, or no instance is left.
+
+    Examples
+    --------
+    >>> report = vk.import_framenet(vk.FrameNet("framenet"), "frames.conllu")
+    >>> report.instances, len(report.labels)
+    (32, 8)
     """
     check_choice("the part", part, PARTS)
     report = ImportReport(str(framenet), FRAME)
@@ -67,7 +102,11 @@ def import_framenet(
 def _outside_full_text(
     exemplars: Iterator[AnnotatedSentence], framenet: FrameNet, report: ImportReport
 ) -> Iterator[AnnotatedSentence]:
-    """FrameNet 1.7 repeats its full text, test documents and all, among the exemplars."""
+    """Yield the exemplars that are not also in the full text.
+
+    FrameNet 1.7 repeats its full text among the exemplars, so the usual test documents would
+    otherwise leak into the training data.
+    """
     texts = {"".join(sentence.text.split()) for sentence in framenet.full_text()}
     for sentence in exemplars:
         if "".join(sentence.text.split()) in texts:
@@ -97,7 +136,10 @@ def usable_sentences(
 
 
 def tokenize(sentence: AnnotatedSentence) -> list[range]:
-    """Split at spaces, as FrameNet's text is tokenised, and at the edges of targets."""
+    """Return each token's character offsets.
+
+    FrameNet's text is already tokenised, so it is split only at spaces and at the edges of targets.
+    """
     edges = {n for each in sentence.annotations for r in each.target for n in (r.start, r.stop)}
     tokens = []
     for word in re.finditer(r"\S+", sentence.text):
@@ -111,6 +153,7 @@ def tokenize(sentence: AnnotatedSentence) -> list[range]:
 
 
 def covered_tokens(characters: range, tokens: Sequence[range]) -> range:
+    """Return the indices of the tokens that overlap a range of characters."""
     inside = [
         n for n, t in enumerate(tokens) if t.start < characters.stop and characters.start < t.stop
     ]
@@ -118,12 +161,13 @@ def covered_tokens(characters: range, tokens: Sequence[range]) -> range:
 
 
 def _target(annotation: Annotation, tokens: Sequence[range]) -> Target:
+    """Convert an annotation from character offsets to a token with its MISC items."""
     pieces: dict[str, list[range]] = {}
     for span in annotation.spans:
         if covered := covered_tokens(span.characters, tokens):
             pieces.setdefault(span.role, []).append(covered)
     unit = annotation.unit
     marks = {FRAME: unit.frame, "LU": unit.key}
-    if annotation.has_elements:  # `Args=_` would claim that it has none
+    if annotation.has_elements:  # Otherwise `Args=_` would claim that the target has no arguments.
         marks[SPANS] = format_arguments(Argument(*each) for each in pieces.items())
     return Target(covered_tokens(annotation.target[0], tokens).start, unit.lemma, marks)

@@ -1,4 +1,7 @@
-"""SemLink's and PropBank's instances, on the Penn Treebank, as labelled CoNLL-U."""
+"""Converting SemLink's and PropBank's instances to labelled CoNLL-U.
+
+Both hold only pointers into the Wall Street Journal, so the text comes from the Penn Treebank.
+"""
 
 from __future__ import annotations
 
@@ -40,6 +43,7 @@ _TREEBANK_ESCAPES = {
     "-RSB-": "]",
 }
 
+# A function that returns the MISC items to write for an instance.
 Marker = Callable[[Proposition], Mapping[str, str | None]]
 
 
@@ -53,10 +57,39 @@ def import_semlink(
     derive_none: bool = False,
     parser: Parser | None = None,
 ) -> ImportReport:
-    """Write SemLink's instances with their top-level class, arguments and both kinds of tree.
+    """Write SemLink's instances as labelled CoNLL-U, with the text of the Penn Treebank.
 
-    SemLink has no `none`. `derive_none` gives it to PropBank's uses of SemLink's verbs in senses
-    that SemLink never labels and links to no class.
+    Each verb gets its top-level class as ``VerbNet=`` in MISC, with ``Roleset=`` and ``Args=``, and
+    ``Subclass=``, ``Frame=`` and ``ThematicArgs=`` where SemLink has them. The parser gives the
+    dependencies, and a ``# constituency`` comment keeps the treebank's own tree.
+
+    Parameters
+    ----------
+    semlink : SemLink
+        A release that has its files of instances.
+    output : str or path-like
+        The CoNLL-U file to write.
+    treebank : Treebank
+        The trees. Instances in documents that it lacks are left out.
+    propbank : PropBank
+        It locates the verbs and arguments, where SemLink counts tokens as OntoNotes does.
+    verbnet : VerbNet, optional
+        If it is given, instances whose class it lacks are left out.
+    derive_none : bool, default=False
+        Add instances of the class ``none``, which SemLink lacks. They are PropBank's uses of
+        SemLink's verbs, in senses that SemLink never labels and links to no class.
+    parser : Parser, optional
+        The dependency parser. By default it is ``Parser()``.
+
+    Returns
+    -------
+    ImportReport
+        The number of instances of each class, and of those left out.
+
+    Raises
+    ------
+    VerbkernError
+        If `verbnet` is not the release that SemLink uses, or no instance is left.
     """
     semlink.check_versions(verbnet)
     if not semlink.instance_files:
@@ -100,7 +133,32 @@ def import_semlink(
 def import_propbank(
     propbank: PropBank, output: PathLike, treebank: Treebank, *, parser: Parser | None = None
 ) -> ImportReport:
-    """Write PropBank's instances with their roleset, arguments and both kinds of tree."""
+    """Write PropBank's instances as labelled CoNLL-U, with the text of the Penn Treebank.
+
+    Each verb gets ``Roleset=`` and ``Args=`` in MISC. The parser gives the dependencies, and a ``#
+    constituency`` comment keeps the treebank's own tree.
+
+    Parameters
+    ----------
+    propbank : PropBank
+        The instances. Those whose roleset was left open, as ``.XX``, are left out.
+    output : str or path-like
+        The CoNLL-U file to write.
+    treebank : Treebank
+        The trees. Instances in documents that it lacks are left out.
+    parser : Parser, optional
+        The dependency parser. By default it is ``Parser()``.
+
+    Returns
+    -------
+    ImportReport
+        The number of instances of each roleset, and of those left out.
+
+    Raises
+    ------
+    VerbkernError
+        If no instance is left.
+    """
     report = ImportReport(f"{propbank} on {treebank}", ROLESET)
     present = list(_in_treebank(propbank.instances(), treebank, report))
     instances = [each for each in present if not each.roleset.endswith(".XX")]
@@ -153,10 +211,12 @@ def _on_trees(
 def _targets(
     verbs: Iterable[Proposition], phrases: Phrases, marks: Marker, report: ImportReport
 ) -> Iterator[Target]:
+    """Yield a target for each verb of one sentence, unless its pointer is wrong or repeated."""
     taken = set()
     for verb in verbs:
         word = phrases.pointed(verb.terminal, 0)
-        # The treebank tags some verbs as nouns or adjectives; their first letter vouches for them.
+        # The treebank tags some verbs as nouns or adjectives, so a word with another tag is
+        # accepted if it starts with the lemma's first letter.
         if not word or not (
             phrases.tags[word.start].startswith("V")
             or phrases.forms[word.start].lower().startswith(verb.lemma[:1])
@@ -183,7 +243,7 @@ def _targets(
 
 
 def _pieces(pointer: Pointer, phrases: Phrases) -> list[range]:
-    """Return the tokens of the chain's first link that is more than a trace."""
+    """Return the tokens of the argument's first mention that is more than a trace."""
     for link in pointer.chain:
         if pieces := [tokens for node in link if (tokens := phrases.pointed(*node))]:
             return pieces
@@ -193,10 +253,11 @@ def _pieces(pointer: Pointer, phrases: Phrases) -> list[range]:
 def align(
     instances: Iterable[Proposition], propbank: Iterable[Proposition], left_out: Counter[str]
 ) -> Iterator[Proposition]:
-    """Yield the instances with pointers that hold for `.mrg` trees.
+    """Yield SemLink's instances with pointers that are valid in the treebank's `.mrg` trees.
 
-    Those that name `.parse` files count OntoNotes' terminals, which differ. Each takes the place
-    and the pointers of PropBank's instance with the same sentence, lemma and order.
+    An instance that names a `.parse` file counts terminals as OntoNotes does, which differs. It
+    takes the position and the pointers of PropBank's instance with the same sentence, lemma and
+    order. Instances with no such match are counted in `left_out`.
     """
     groups: dict[tuple[str, int, str], tuple[list[Proposition], list[Proposition]]]
     groups = defaultdict(lambda: ([], []))
@@ -215,7 +276,10 @@ def align(
 def _matched(
     shifted: Sequence[Proposition], places: Sequence[Proposition]
 ) -> Iterator[Proposition]:
-    """Pair the two by least squared distance, which keeps their order."""
+    """Move SemLink's `shifted` instances of a lemma to PropBank's `places` in that sentence.
+
+    They are paired by least squared distance, which keeps their order.
+    """
     if not shifted or not places:
         return
     distance = np.subtract.outer([a.terminal for a in shifted], [b.terminal for b in places])

@@ -16,6 +16,8 @@ from verbkern.syntax.sentence import Sentence, with_lemmas
 
 
 class Target(NamedTuple):
+    """A token to label: its index, the lemma to give it, and the items to set in its MISC."""
+
     token: int
     lemma: str
     marks: Mapping[str, str | None]
@@ -29,16 +31,31 @@ class LabelledSentence(NamedTuple):
 
 @dataclass
 class ImportReport:
-    """What an import read, kept and left out. `labels` counts the values of the label `key`."""
+    """What an import kept and what it left out; print it for a summary.
+
+    Parameters
+    ----------
+    source : str
+        A description of the corpus that was read.
+    key : str
+        The MISC key of the main label, such as ``"Frame"``.
+    labels : Counter of str, optional
+        The number of instances that were written with each value of that label.
+    left_out : Counter of str, optional
+        The number of instances that were left out for each reason.
+    notes : Counter of str, optional
+        Other counts, such as that of the arguments which point at no word.
+    """
 
     source: str
     key: str
     labels: Counter[str] = field(default_factory=Counter)
-    left_out: Counter[str] = field(default_factory=Counter)  # instances, by reason
+    left_out: Counter[str] = field(default_factory=Counter)
     notes: Counter[str] = field(default_factory=Counter)
 
     @property
     def instances(self) -> int:
+        """The number of instances that were written."""
         return self.labels.total()
 
     def __str__(self) -> str:
@@ -51,6 +68,7 @@ class ImportReport:
 def write_labelled(
     items: Iterable[LabelledSentence], output: PathLike, report: ImportReport
 ) -> None:
+    """Write the sentences as CoNLL-U, and count their labels in `report`."""
     suffixes.CONLLU.check(output)
     used_ids: set[str] = set()
     with write_text(output) as out:
@@ -63,14 +81,17 @@ def write_labelled(
 
 
 def _unused_id(name: str, used_ids: set[str]) -> str:
-    """CoNLL-U needs a different `sent_id` for each block, so a repeat becomes `name-2`."""
+    """Return a `sent_id` that is not yet used, as CoNLL-U requires. A repeat becomes `name-2`."""
     names = chain([name], (f"{name}-{copy}" for copy in count(2)))
     used_ids.add(found := next(each for each in names if each not in used_ids))
     return found
 
 
 def _blocks(item: LabelledSentence, default_id: str, used_ids: set[str]) -> Iterator[str]:
-    """Yield one block, and one more for each time that a token is a target again."""
+    """Yield a sentence as CoNLL-U, in several copies if a token is a target several times.
+
+    A token's MISC can hold only one value of a key, so each further annotation needs its own copy.
+    """
     layers: list[dict[int, Target]] = [{}]
     for target in item.targets:
         if all(target.token in layer for layer in layers):

@@ -1,1 +1,1 @@
-"""Files to objects and back."""
+"""Readers and writers of file formats: CoNLL-U, bracketed trees, SVM data files and tables."""

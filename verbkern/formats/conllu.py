@@ -1,8 +1,9 @@
 """Reading and writing CoNLL-U.
 
-`conllu` finds the sentences and parses ids, heads, comments and MISC. It accepts wrong column
-counts, stray ids, bad heads and cycles in silence, so those are checked here. Working a column
-at a time, and parsing each distinct value once, is several times faster than its token objects.
+The `conllu` library finds the sentences and parses IDs, heads and comments. It accepts wrong column
+counts, stray IDs, bad heads and cycles in silence, so this module checks for those. It works a
+column at a time, and parses each distinct head once, because that is several times faster than
+building the library's token objects.
 """
 
 from __future__ import annotations
@@ -26,11 +27,13 @@ from verbkern.formats.files import PathLike, peek_text
 from verbkern.syntax.sentence import NO_HEAD, Sentence
 from verbkern.syntax.tags import EMPTY
 
-MAX_TOKENS = 5_000  # a sentence's whole tree then keeps within the limit on nodes
+# This limit keeps the tree of a whole sentence within the limit on a tree's nodes.
+MAX_TOKENS = 5_000
 
 _REQUIRED = ("id", "form", "head", "deprel")
 _TOKEN_LINE = re.compile(r"\d[-.\d]*(\t[^\t]*){3}|1(-\d+)?( +\S+){5} +(\d+|_)( +\S+){3}$")
-_MOST_LINES = 20 * MAX_TOKENS  # of a block that is held to be checked
+# A longer block is refused at once, so that a file with no blank lines cannot fill the memory.
+_MOST_LINES = 20 * MAX_TOKENS
 _USUAL_IDS = list(map(str, range(1, 1000)))
 
 # For each token, the MISC keys to set. None removes a key.
@@ -38,17 +41,20 @@ Marks = Mapping[int, Mapping[str, str | None]]
 
 
 class BadSentences:
+    """Handles a file's malformed sentences: raises at the first, or skips and counts them."""
+
     def __init__(self, path: PathLike, skip: bool) -> None:
         self._path, self._skip = path, skip
         self._skipped, self._first = 0, ""
 
     def meet(self, line: int, cause: str) -> None:
+        """Raise an error for the malformed sentence at `line`, or count it as skipped."""
         if not self._skip:
             raise file_error(self._path, line, cause) from None
         self._skipped, self._first = self._skipped + 1, self._first or f"line {line}: {cause}"
 
     def finish(self, good: int) -> None:
-        """Report at the end of a file that gave `good` sentences."""
+        """Warn of skipped sentences. Raise if they outnumber the `good` ones, or none is good."""
         if not good:
             cause = f"no sentence is well-formed ({self._first})" if self._skipped else None
             raise file_error(self._path, None, cause or "the file holds no sentence")
@@ -69,6 +75,18 @@ class ConlluSentence(Sentence):
     fields: Sequence[str] = DEFAULT_FIELDS
 
     def comment(self, key: str) -> str | None:
+        """Return the value of the comment ``# key = value``.
+
+        Parameters
+        ----------
+        key : str
+            The comment's key, such as ``"sent_id"``.
+
+        Returns
+        -------
+        str or None
+            The value, or None if the sentence has no such comment.
+        """
         return _metadata(line for line in self.block.split("\n") if line[:1] == "#").get(key)
 
 
@@ -77,7 +95,7 @@ def _metadata(comments: Iterable[str]) -> dict[str, str | None]:
 
 
 class BadRow(Exception):
-    """Arguments: the row's number among the sentence's token lines, and the cause."""
+    """A malformed token line. The arguments are its index among the token lines, and the cause."""
 
 
 def looks_like_conllu(path: PathLike, first_line: str) -> bool:
@@ -88,7 +106,31 @@ def looks_like_conllu(path: PathLike, first_line: str) -> bool:
 
 
 def read_sentences(path: PathLike, *, skip_bad: bool = False) -> list[ConlluSentence]:
-    """Read the sentences of a CoNLL-U file. `skip_bad` leaves out malformed ones, and warns."""
+    """Read the sentences of a CoNLL-U file.
+
+    Parameters
+    ----------
+    path : str or path-like
+        A UTF-8 file of parsed sentences. It is gzipped if its name ends in ``.gz``.
+    skip_bad : bool, default=False
+        Leave out malformed sentences with a warning, and do not raise an error at the first.
+
+    Returns
+    -------
+    list of Sentence
+        The sentences. Multiword tokens and empty nodes do not count among their tokens.
+
+    Raises
+    ------
+    VerbkernError
+        If the file holds no sentence, or a malformed one; the message gives the line. With
+        `skip_bad`, only if it holds no good sentence, or more bad ones than good.
+
+    Examples
+    --------
+    >>> vk.read_sentences("train.conllu")[0].forms[:3]
+    ('The', 'judge', 'ordered')
+    """
     with peek_text(path) as (_, lines):
         return list(parse_conllu(lines, path, skip_bad))
 
@@ -99,7 +141,11 @@ def parse_conllu(
     skip_bad: bool,
     check_misc: Callable[[str, int], object] | None = None,
 ) -> Iterator[ConlluSentence]:
-    """`check_misc` may refuse a MISC value, given the number of its sentence's tokens."""
+    """Yield the sentences in some lines of CoNLL-U. `path` names the file in error messages.
+
+    `check_misc` is called with each MISC value and the number of tokens in its sentence. If it
+    raises `VerbkernError`, the sentence counts as malformed.
+    """
     fields: Sequence[str] = DEFAULT_FIELDS
     found, held, bad_sentences = 0, "", BadSentences(path, skip_bad)
     for first_line, block in progress.track(numbered_blocks(lines, path), "Reading sentences"):
@@ -128,14 +174,14 @@ def parse_conllu(
 
 
 def numbered_blocks(lines: Iterable[str], path: PathLike) -> Iterator[tuple[int, str]]:
-    """Yield each run of lines between blank ones, after the number of its first line."""
+    """Yield each block of lines between blank lines, as (number of its first line, text)."""
     last_filled = 0
 
     def trimmed() -> Iterator[str]:
         nonlocal last_filled
         last_blank = 0
         for number, line in enumerate(lines, 1):
-            # Joining files leaves byte order marks inside the result.
+            # A file that was joined from several can have byte order marks on any line.
             if text := line.strip(" \t\r\n\ufeff"):
                 last_filled = number
             else:
@@ -167,7 +213,8 @@ def word_columns(
     cells = joined.split("\t")
     columns = {name: cells[place::width] for place, name in enumerate(fields)}
     numbers: Sequence[int] = range(len(lines))
-    # Where every ID falls in its place, every line has the right number of columns.
+    # If slicing the cells gives the IDs 1, 2, 3, ..., every line has the right number of columns,
+    # so the slower check of each line is not needed.
     is_usual = len(cells) == width * len(lines) and columns["id"] == _USUAL_IDS[: len(lines)]
     if not is_usual or " " in joined or "\t\t" in joined:
         rows = [_tidy_row(number, line, width) for number, line in enumerate(lines)]
@@ -191,6 +238,7 @@ def word_columns(
 
 
 def _tidy_row(number: int, line: str, width: int) -> list[str]:
+    """Split a token line into `width` cells, with `_` for an empty one, or raise `BadRow`."""
     row = split_columns(line)
     if len(row) != width:
         hint = ""
@@ -236,7 +284,11 @@ def _head(text: str) -> int:
 
 
 def _never_rooted(heads: Sequence[int]) -> Sequence[int]:
-    """Follow the heads in doubling jumps. Return the ends, unless all have reached a root."""
+    """Return where following the heads leads from each token, or () if there is no cycle.
+
+    A path leads to NO_HEAD or to a token on a cycle. Each round doubles the number of steps taken,
+    so a sentence of n tokens needs only about log n rounds.
+    """
     ahead = (*heads, NO_HEAD)
     for _ in range(len(heads).bit_length() + 1):
         ahead = itemgetter(*ahead)(ahead)
@@ -246,6 +298,7 @@ def _never_rooted(heads: Sequence[int]) -> Sequence[int]:
 
 
 def _refuse_heads(heads: Sequence[int], texts: Sequence[str], rows: Sequence[int]) -> NoReturn:
+    """Raise `BadRow` for a head that is missing, out of range or part of a cycle."""
     for row, head, text in zip(rows, heads, texts, strict=True):
         if text == EMPTY:
             raise BadRow(row, "the token has no HEAD; verbkern needs parsed sentences")
@@ -272,7 +325,10 @@ def marked_misc(misc: str, marks: Mapping[str, str | None]) -> str:
 
 
 def format_sentence(sentence: Sentence, marks: Marks | None = None, **comments: str) -> str:
-    """Return a sentence's block with the blank line after it. One that was read keeps its lines."""
+    """Return a sentence as CoNLL-U, with `marks` set in MISC and a blank line at the end.
+
+    A sentence that was read from CoNLL-U keeps its own lines, and `comments` is then ignored.
+    """
     marks = marks or {}
     if isinstance(sentence, ConlluSentence):
         return "\n".join(_marked_lines(sentence, marks) if marks else [sentence.block]) + "\n\n"
@@ -295,7 +351,7 @@ def format_sentence(sentence: Sentence, marks: Marks | None = None, **comments: 
 
 
 def with_comments(sentence: ConlluSentence, comments: Mapping[str, str]) -> ConlluSentence:
-    """Set some comments of a sentence that keeps its lines. New ones go after the others."""
+    """Return a copy of a sentence with these comments set. New ones go after the others."""
     lines, new = sentence.block.split("\n"), {k: f"# {k} = {v}" for k, v in comments.items()}
     kept = [new.pop(line[1:].partition("=")[0].strip(), line) for line in lines if line[:1] == "#"]
     tokens = [line for line in lines if line[:1] != "#"]
@@ -303,6 +359,7 @@ def with_comments(sentence: ConlluSentence, comments: Mapping[str, str]) -> Conl
 
 
 def _marked_lines(sentence: ConlluSentence, marks: Marks) -> list[str]:
+    """Return the sentence's own lines, with `marks` set in their MISC column."""
     if "misc" not in sentence.fields:
         raise VerbkernError(f"{sentence.origin}: global.columns has no MISC column for the labels")
     id_column, misc_column = sentence.fields.index("id"), sentence.fields.index("misc")

@@ -1,4 +1,8 @@
-"""The data files of KeLP, SVM-Light-TK and LIBSVM, whose examples may have several views."""
+"""The data files of KeLP, SVM-Light-TK and LIBSVM.
+
+An example in such a file can have several representations, such as two trees and a feature vector.
+Each is called a *view*, and has a name.
+"""
 
 from __future__ import annotations
 
@@ -46,6 +50,7 @@ def parse_tree(text: str, parser: BracketParser) -> Tree | None:
 
 
 def parse_sparse(text: str) -> dict[str, float]:
+    """Parse a sparse vector that is written as ``feature:value feature:value ...``."""
     vector: dict[str, float] = {}
     for item in text.split():
         name, colon, value = item.rpartition(":")
@@ -62,10 +67,12 @@ def format_sparse(view: Mapping[str, float]) -> str:
 
 
 def format_tree(tree: Tree | None) -> str:
+    """Return a tree's brackets, with `|` escaped because it marks the blocks of these formats."""
     return str(tree or "").replace("|", "\\u007c")
 
 
 def parse_kelp_line(line: str, trees: BracketParser) -> tuple[str, Example]:
+    """Return the labels and the views on one line of a KeLP file."""
     if not (block := KELP_BLOCK.search(line)):
         raise VerbkernError("expected labels and then blocks such as |BT:name| (a(b)) |ET|")
     label, example = " ".join(line[: block.start()].split()), Example()
@@ -104,7 +111,29 @@ def _kelp_blocks(example: Example) -> Iterator[str]:
 
 
 def write_kelp(path: PathLike, examples: Iterable[Example], labels: Iterable[object]) -> None:
-    """Write a `.klp` file."""
+    """Write examples as a KeLP data file.
+
+    Parameters
+    ----------
+    path : str or path-like
+        The file to write, usually named ``*.klp``.
+    examples : iterable of dict
+        Each example's views by name. A view is a `Tree` (None for an empty tree), a dict from
+        feature name to value, a dense array, or a string.
+    labels : iterable
+        Each example's label, or None where it has none.
+
+    Raises
+    ------
+    VerbkernError
+        If a label or a name holds a character that the format reserves, such as ``|``.
+
+    Examples
+    --------
+    >>> vk.write_kelp("small.klp", [{"bow": {"order": 1.0}}], ["Request"])
+    >>> vk.read_examples("small.klp")
+    ([{'bow': {'order': 1.0}}], array(['Request'], dtype=object))
+    """
     suffixes.KELP.check(path)
     with write_text(path) as out:
         for example, label in zip(examples, labels, strict=True):
@@ -114,6 +143,7 @@ def write_kelp(path: PathLike, examples: Iterable[Example], labels: Iterable[obj
 
 
 def parse_light_line(line: str, trees: BracketParser) -> tuple[str, Example]:
+    """Return the target and the views on one line of an SVM-Light-TK file."""
     target, *rest = line.split(maxsplit=1)
     forest, closed, vectors = "".join(rest).rpartition("|ET|")
     if "|BT|" in vectors or (closed and not forest.startswith("|BT|")):
@@ -131,7 +161,25 @@ def parse_light_line(line: str, trees: BracketParser) -> tuple[str, Example]:
 
 
 def write_svm_light(path: PathLike, examples: Sequence[Example], targets: Iterable[object]) -> None:
-    """Write an SVM-Light-TK file. Named features are numbered in order, and texts are left out."""
+    """Write examples as an SVM-Light-TK data file.
+
+    The format numbers its features. Unless all their names are positive integers, they are numbered
+    from 1 in alphabetical order, so two files agree only if they have the same features.
+
+    Parameters
+    ----------
+    path : str or path-like
+        The file to write, usually named ``*.txt``.
+    examples : sequence of dict
+        Each example's views, as for `write_kelp`. Views that are strings are left out.
+    targets : iterable of float
+        Each example's target, such as 1 or -1.
+
+    Raises
+    ------
+    VerbkernError
+        If a target is not a number.
+    """
     suffixes.SVM_LIGHT.check(path)
     views = (view for example in examples for view in example.values())
     names = sorted({name for view in views if isinstance(view, Mapping) for name in view})
@@ -157,6 +205,7 @@ def write_svm_light(path: PathLike, examples: Sequence[Example], targets: Iterab
 
 
 def holds_examples(path: PathLike) -> bool:
+    """Tell whether a file is in the format of KeLP or SVM-Light-TK."""
     with peek_text(path, comment="#") as (first_line, _):
         return looks_like_examples(first_line)
 
@@ -170,10 +219,33 @@ def looks_like_examples(first_line: str) -> bool:
 
 
 def read_examples(path: PathLike) -> tuple[list[Example], np.ndarray]:
-    """Read a KeLP or SVM-Light-TK file. Return each example's views, and its label as text.
+    """Read a KeLP or SVM-Light-TK data file.
 
-    SVM-Light-TK's views are named tree1, tree2, ..., vector1, ... A KeLP example's labels
-    are joined by spaces.
+    Parameters
+    ----------
+    path : str or path-like
+        The file, which may be gzipped. Its name and its first example tell the format.
+
+    Returns
+    -------
+    examples : list of dict
+        Each example's views by name. A view is a `Tree` (None for an empty tree), a dict from
+        feature name to value, a dense array, or a string. SVM-Light-TK's views are named ``tree1``,
+        ``tree2``, ... and ``vector1``, ``vector2``, ...
+    labels : ndarray of shape (n_examples,)
+        Each example's label as a string, or None where it has none. The several labels of a KeLP
+        example are joined by spaces.
+
+    Raises
+    ------
+    VerbkernError
+        If the file holds no example, or a line is malformed.
+
+    Examples
+    --------
+    >>> examples, labels = vk.read_examples("train.klp")
+    >>> list(examples[0]), labels[0]
+    (['lct', 'grct', 'bow'], '58.3')
     """
     with peek_text(path, comment="#") as (first_line, lines):
         return parse_examples(first_line, lines, path)
@@ -182,6 +254,7 @@ def read_examples(path: PathLike) -> tuple[list[Example], np.ndarray]:
 def parse_examples(
     first_line: str, lines: Iterable[str], path: PathLike
 ) -> tuple[list[Example], np.ndarray]:
+    """Do the work of `read_examples` on an open file, whose `first_line` tells the format."""
     named = re.search(r"\|B(T|V):|\|B(DV|S)[:|]", first_line)
     is_kelp = named or ".klp" in str(path).lower() or not is_number(first_line.split()[0])
     parse = parse_kelp_line if is_kelp else parse_light_line
@@ -206,7 +279,22 @@ def tree_view(examples: Sequence[Example], view: str | None) -> list[Tree]:
 
 
 def write_libsvm(path: PathLike, gram: np.ndarray, labels: Iterable[object]) -> None:
-    """Write LIBSVM's precomputed-kernel format, for `svm-train -t 4`. Its labels are numbers."""
+    """Write a Gram matrix in LIBSVM's precomputed-kernel format, for ``svm-train -t 4``.
+
+    Parameters
+    ----------
+    path : str or path-like
+        The file to write, usually named ``*.txt``.
+    gram : ndarray of shape (n_examples, n_training_examples)
+        The kernel values. Seven significant digits are written.
+    labels : iterable of float
+        The label of each row. LIBSVM's labels are numbers.
+
+    Raises
+    ------
+    VerbkernError
+        If a label is not a number.
+    """
     suffixes.LIBSVM.check(path)
     values = "".join(f" {column}:%.7g" for column in range(1, gram.shape[1] + 1))
     with write_text(path) as out:

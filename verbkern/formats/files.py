@@ -29,7 +29,7 @@ def is_gzipped(path: PathLike) -> bool:
 
 
 def _open(path: PathLike, mode: str) -> IO[bytes]:
-    """Open a file. A standard stream may be a socket, which only its descriptor reaches."""
+    """Open a file. A standard stream is opened by its descriptor, as it may be a socket."""
     descriptor = {STANDARD_INPUT: 0, STANDARD_OUTPUT: 1}.get(Path(path))
     if descriptor is None:
         return Path(path).open(mode)
@@ -38,6 +38,7 @@ def _open(path: PathLike, mode: str) -> IO[bytes]:
 
 @contextmanager
 def read_bytes(path: PathLike) -> Iterator[io.BufferedReader]:
+    """Open a plain or gzipped file, and report bad gzip data or bad UTF-8 with its name."""
     try:
         with gzip.open(path) if is_gzipped(path) else _open(path, "rb") as file:
             yield cast(io.BufferedReader, file)
@@ -58,7 +59,11 @@ def read_text(path: PathLike) -> Iterator[IO[str]]:
 
 
 def peek(lines: Iterable[str], comment: str = "\n") -> tuple[str, Iterator[str]]:
-    """Return the first line of content, or else the last comment, and all the lines."""
+    """Return the first line that is not blank or a comment, and an iterator over all the lines.
+
+    If there are only comments, the last one stands for the first line. By default no line counts as
+    a comment.
+    """
     lines, seen, first = iter(lines), [], ""
     for line in lines:
         seen.append(line)
@@ -70,7 +75,11 @@ def peek(lines: Iterable[str], comment: str = "\n") -> tuple[str, Iterator[str]]
 
 @contextmanager
 def peek_text(path: PathLike, comment: str = "\n") -> Iterator[tuple[str, Iterator[str]]]:
-    """Yield what `peek` finds in a file that is not empty. A pipe cannot be read twice."""
+    """Open a text file, and yield its first line of content and all its lines, as `peek` does.
+
+    Readers use this to tell a file's format without opening it twice, which a pipe does not allow.
+    An empty file is refused.
+    """
     with read_text(path) as file:
         first, lines = peek(file, comment)
         if not first:
@@ -79,7 +88,7 @@ def peek_text(path: PathLike, comment: str = "\n") -> Iterator[tuple[str, Iterat
 
 
 def is_stream(path: PathLike) -> bool:
-    """Tell a device or a pipe. /dev/stdout is one even where the shell has sent it to a file."""
+    """Tell whether a path is a device or a pipe. /dev/stdout counts even if it is redirected."""
     is_special = Path(path).exists() and not Path(path).is_file()
     return is_special or Path(path).absolute().parent in _DESCRIPTOR_FOLDERS
 
@@ -110,13 +119,14 @@ def replacing(path: PathLike) -> Iterator[Path]:
 
 
 def discard_partial_files() -> None:
-    """Remove what is being written, before an exit that runs no `finally` block."""
+    """Delete the unfinished files of `replacing`, before an exit that skips `finally` blocks."""
     for partial in list(_partial_files):
         partial.unlink(missing_ok=True)
 
 
 @contextmanager
 def write_bytes(path: PathLike) -> Iterator[IO[bytes]]:
+    """Open a file that appears only once it is complete. A name in `.gz` is compressed."""
     with replacing(path) as partial, _open(partial, "ab" if is_stream(path) else "wb") as file:
         if is_gzipped(path):
             with gzip.GzipFile("", "wb", compresslevel=3, fileobj=file, mtime=0) as zipped:

@@ -1,4 +1,4 @@
-"""A self-contained HTML file."""
+"""Writing a report as a self-contained HTML file."""
 
 from __future__ import annotations
 

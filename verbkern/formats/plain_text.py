@@ -29,7 +29,10 @@ _LAST_SPACE = re.compile(r".*\s", re.DOTALL)
 
 
 def checked_prose(path: PathLike, lines: Iterable[str]) -> Iterator[str]:
-    """Return the lines, unless they are of a format that a parser would take for English."""
+    """Return the lines of a file of prose. Raise if they look like another format.
+
+    A parser would take JSON, trees or a table for English, and give nonsense without complaint.
+    """
     lines = iter(lines)
     opening = list(islice(lines, _OPENING_LINES))
     # Comments and the Penn Treebank's copyright notice may come before the content.
@@ -52,7 +55,7 @@ def checked_prose(path: PathLike, lines: Iterable[str]) -> Iterator[str]:
 
 
 def passages(lines: Iterable[str]) -> Iterator[str]:
-    """Yield paragraphs with single spaces. A long one is cut after a sentence if it can be."""
+    """Yield each paragraph with single spaces. A long one is cut, after a sentence if possible."""
     pending = ""
     for line in lines:
         if not (words := line.split()):

@@ -1,4 +1,8 @@
-"""Predicates with their arguments, from labelled CoNLL-U or from a column for each predicate."""
+"""Reading predicates and their arguments, from labelled CoNLL-U or from role columns.
+
+CoNLL-2008, CoNLL-2009 and Universal PropBank add a column for each predicate of a sentence, which
+gives the role of each token that heads one of its arguments.
+"""
 
 from __future__ import annotations
 
@@ -44,6 +48,7 @@ _LAYOUTS = {
     "CoNLL-2009": "id form lemma - xpos - feats - head - deprel - - sense",
 }
 
+# This many lines at the start of a file are searched for columns of predicates.
 _LINES_THAT_TELL = 1_000
 
 Annotated = tuple[list[Instance], list[list[Argument]]]
@@ -56,6 +61,8 @@ class Predicate(NamedTuple):
 
 
 class Propositions(NamedTuple):
+    """A sentence with its predicates. `layout` names the file's format, as in `_LAYOUTS`."""
+
     sentence: ConlluSentence
     predicates: list[Predicate]
     layout: str
@@ -64,7 +71,7 @@ class Propositions(NamedTuple):
 def parse_propositions(
     lines: Iterable[str], path: PathLike, skip_bad: bool
 ) -> Iterator[Propositions]:
-    """Read any of the three layouts, which the place of the HEAD column tells apart."""
+    """Yield the sentences of a file in one of the `_LAYOUTS`, told apart by where HEAD stands."""
     layout, found, bad_sentences = None, 0, BadSentences(path, skip_bad)
     for first_line, block in numbered_blocks(lines, path):
         numbered = [each for each in enumerate(block.split("\n"), first_line) if each[1][0] != "#"]
@@ -105,6 +112,7 @@ def _layout_of(rows: list[list[str]]) -> str:
 def _propositions(
     rows: list[list[str]], comments: list[str], layout: str, origin: str
 ) -> Propositions:
+    """Convert one sentence's rows to a CoNLL-U sentence and a list of its predicates."""
     fields = _LAYOUTS[layout].split()
     width = len(fields)
     words = [(number, row) for number, row in enumerate(rows) if row[0].isdigit()]
@@ -135,10 +143,37 @@ def _as_conllu(cells: dict[str, str]) -> str:
 def read_arguments(
     path: PathLike, label: str | None = None, *, skip_bad: bool = False
 ) -> Annotated:
-    """Read the predicates that the MISC key `label` marks, and each one's arguments.
+    """Read a file's predicates and their arguments, to train or evaluate a `RoleLabeller`.
 
-    The default key is the first that the file has of Args, ArgHeads and ThematicArgs. Universal
-    PropBank, CoNLL-2008 and CoNLL-2009 files are read as they are.
+    Parameters
+    ----------
+    path : str or path-like
+        CoNLL-U whose predicates list their arguments in MISC, as in ``Args=Agent:1-2,Theme:4``.
+        Universal PropBank, CoNLL-2008 and CoNLL-2009 files are also read, unless `label` names a
+        key other than ``"ArgHeads"``.
+    label : str, optional
+        The MISC key that holds the arguments. By default it is the first that the file has of
+        ``"Args"``, ``"ArgHeads"`` and ``"ThematicArgs"``.
+    skip_bad : bool, default=False
+        Leave out malformed sentences with a warning, and do not raise an error at the first.
+
+    Returns
+    -------
+    instances : list of Instance
+        The predicates.
+    arguments : list of list of Argument
+        The arguments of each predicate.
+
+    Raises
+    ------
+    VerbkernError
+        If the file or an argument is malformed, or no token has the key.
+
+    Examples
+    --------
+    >>> instances, arguments = vk.read_arguments("train.conllu")
+    >>> instances[0].lemma, [argument.role for argument in arguments[0]]
+    ('order', ['Agent', 'Patient', 'Result'])
     """
     keys = [label] if label else KEYS
 
@@ -159,13 +194,17 @@ def read_arguments(
 
 
 def _has_predicate_columns(lines: Sequence[str]) -> bool:
-    """A sentence with no predicate may have CoNLL-U's ten, so the first one does not tell."""
+    """Tell whether a file has a column for each predicate, and so is not plain CoNLL-U.
+
+    Many lines are checked, since a sentence with no predicate may have just CoNLL-U's ten columns.
+    """
     if any("global.columns" in line or "Args=" in line or "ArgHeads=" in line for line in lines):
         return False
     return any(len(split_columns(line.strip())) > 10 for line in lines if line[0].isdigit())
 
 
 def _from_columns(propositions: Iterable[Propositions]) -> Annotated:
+    """Return the instances and their arguments, with each roleset recorded in MISC."""
     instances, found = [], []
     for sentence, predicates, _ in propositions:
         misc = list(sentence.misc)

@@ -24,7 +24,11 @@ class Row(NamedTuple):
 def write_sheet(
     path: PathLike, rows: Sequence[Mapping[str, str]], columns: Sequence[str] = ()
 ) -> None:
-    """Write with tabs, or commas for `.csv`. An apostrophe keeps a formula from running."""
+    """Write a table with tabs, or with commas if its name ends in `.csv`.
+
+    `columns` come first, and then any others that the rows have. A cell that a spreadsheet would
+    run as a formula gets a leading apostrophe.
+    """
     suffixes.TABLE.check(path)
     header = list(dict.fromkeys([*columns, *(name for row in rows for name in row)]))
     with write_text(path) as out:
@@ -40,9 +44,9 @@ def write_sheet(
 def read_sheet(path: PathLike, known: Sequence[str], required: Sequence[str]) -> list[Row]:
     """Read the rows under the header, however a spreadsheet has saved them.
 
-    Tabs, commas or semicolons may divide the cells, and a title may stand above the header.
-    Columns of `known` may be in any case, with spaces for `_`. Others, even unnamed ones, are
-    kept too.
+    Tabs, commas or semicolons may divide the cells. The header is the first row that has all the
+    `required` columns, so a title may stand above it. The `known` columns may be in any case, with
+    spaces for `_`. Other columns are kept too, even unnamed ones.
     """
     with read_text(path) as file:
         text = file.read()
@@ -73,11 +77,13 @@ def read_sheet(path: PathLike, known: Sequence[str], required: Sequence[str]) ->
 
 
 def _as_typed(cell: str) -> str:
+    """Strip a cell, and remove the apostrophe that `write_sheet` puts before a formula."""
     cell = cell.strip()
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
 def _named(header: list[str], cells: list[str]) -> dict[str, str]:
+    """Return a row's cells by column name. An unnamed column is called `column N`."""
     named = dict.fromkeys(filter(None, header), "")
     for place, cell in enumerate(cells):
         if cell:

@@ -1,4 +1,8 @@
-"""Targets in CoNLL-U's MISC column: their labels, and their arguments."""
+"""Targets and their annotations, as CoNLL-U's MISC column holds them.
+
+A target is a token to classify. It is marked by a label such as ``Frame=Request``, and may list its
+arguments, as in ``Args=Speaker:1-2,Addressee:4``.
+"""
 
 from __future__ import annotations
 
@@ -17,13 +21,13 @@ from verbkern.formats.conllu import read_sentences
 from verbkern.formats.files import PathLike
 from verbkern.syntax.labels import normal_lemma
 from verbkern.syntax.sentence import Instance, Sentence
-from verbkern.syntax.tags import EMPTY
+from verbkern.syntax.tags import EMPTY, FRAMENET_POS
 
 FRAME, VERB_CLASS, ROLESET = "Frame", "VerbNet", "Roleset"
 
 _JOINED_ITEM = re.compile(r"[;,&\s]\w+\s*=")
-_UNIT_TAGS = {"NOUN": "n", "PROPN": "n", "ADJ": "a", "ADV": "adv", "ADP": "prep", "NUM": "num"}
 
+# The MISC keys that can hold a target's arguments.
 SPANS = "Args"  # frame elements, or PropBank's arguments
 THEMATIC_SPANS = "ThematicArgs"  # VerbNet's roles
 HEADS = "ArgHeads"  # where a corpus marks only each argument's head
@@ -43,7 +47,7 @@ def misc_values(misc: str) -> Mapping[str, str | None]:
 
 @lru_cache(2**14)
 def _mistake(misc: str, key: str) -> str | None:
-    """Say how a MISC value has mistyped the item `key`, if it has."""
+    """Describe how the item `key` is mistyped in a MISC value, or return None if it is not."""
     values = misc_values(misc)
     if key in values:
         if len(re.findall(rf"(?:^|\|)\s*{re.escape(key)}\s*=", misc)) > 1:
@@ -67,13 +71,14 @@ def _is_misspelling(name: str, key: str) -> bool:
 
 
 def _checked_values(sentence: Sentence, token: int, key: str) -> Mapping[str, str | None]:
-    """Return a token's MISC items, unless a slip would drop or corrupt the one named `key`."""
+    """Return a token's MISC items. Raise if a typing mistake would lose or corrupt `key`."""
     if cause := _mistake(misc := sentence.misc[token], key):
         raise VerbkernError(f"{sentence.origin}: token {token + 1} has {misc[:80]!r}; {cause}")
     return misc_values(misc)
 
 
 def marked_instances(sentences: Iterable[Sentence], key: str) -> list[Instance]:
+    """Return an instance for each token that has `key` in MISC."""
     return [
         Instance(sentence, token, key)
         for sentence in sentences
@@ -83,7 +88,7 @@ def marked_instances(sentences: Iterable[Sentence], key: str) -> list[Instance]:
 
 
 def required_instances(sentences: Sequence[Sentence], key: str, path: PathLike) -> list[Instance]:
-    """Return the marked instances, or say which keys the file has instead."""
+    """Return the marked instances. If there are none, raise and list the keys in the file."""
     is_there = any(key in misc for sentence in sentences for misc in sentence.misc)
     if is_there and (instances := marked_instances(sentences, key)):
         return instances
@@ -92,6 +97,7 @@ def required_instances(sentences: Sequence[Sentence], key: str, path: PathLike) 
 
 
 def keys_there(sentences: Iterable[Sentence]) -> str:
+    """List the commonest MISC keys of some sentences, for an error message."""
     keys = Counter(name for each in sentences for misc in each.misc for name in misc_values(misc))
     return f"keys there: {', '.join(name[:40] for name, _ in keys.most_common(8)) or 'none'}"
 
@@ -104,7 +110,35 @@ def labels_of(instances: Iterable[Instance], key: str) -> np.ndarray:
 def read_instances(
     path: PathLike, label: str, *, skip_bad: bool = False
 ) -> tuple[list[Instance], np.ndarray]:
-    """Read the targets that the MISC key `label` marks, and their labels; None for `Key=_`."""
+    """Read the labelled targets of a CoNLL-U file, as the `X` and `y` of a classifier.
+
+    Parameters
+    ----------
+    path : str or path-like
+        A CoNLL-U file, which may be gzipped.
+    label : str
+        The MISC key that marks a target and gives its class, such as ``"Frame"`` or ``"VerbNet"``.
+    skip_bad : bool, default=False
+        Leave out malformed sentences with a warning, and do not raise an error at the first.
+
+    Returns
+    -------
+    instances : list of Instance
+        One for each token that has the key.
+    labels : ndarray of shape (n_instances,)
+        The labels as strings, with None for an unlabelled target such as ``Frame=_``.
+
+    Raises
+    ------
+    VerbkernError
+        If the file is malformed, no token has the key, or a token seems to have it mistyped.
+
+    Examples
+    --------
+    >>> instances, labels = vk.read_instances("train.conllu", "VerbNet")
+    >>> instances[0].lemma, labels[0]
+    ('order', '58.3')
+    """
     instances = required_instances(read_sentences(path, skip_bad=skip_bad), label, path)
     return instances, labels_of(instances, label)
 
@@ -113,18 +147,33 @@ def lexical_unit(instance: Instance) -> str:
     """Return a target's `LU=`, such as `give_up.v`, or else its lemma and part of speech."""
     if unit := misc_values(instance.sentence.misc[instance.target]).get("LU"):
         return normal_lemma(unit)
-    return (
-        f"{instance.lemma}.{_UNIT_TAGS.get(instance.sentence.universal_tag(instance.target), 'v')}"
-    )
+    tag = instance.sentence.universal_tag(instance.target)
+    return f"{instance.lemma}.{FRAMENET_POS.get(tag, 'v')}"
 
 
 class Argument(NamedTuple):
+    """An argument of a predicate: its role, and the tokens that it covers.
+
+    Parameters
+    ----------
+    role : str
+        A frame element, a thematic role, or a PropBank label such as ``"ARG0"``.
+    pieces : sequence of range
+        The tokens, counted from 0. A discontinuous argument has several ranges.
+
+    Examples
+    --------
+    >>> instances, arguments = vk.read_arguments("train.conllu")
+    >>> arguments[0][0]
+    Argument(role='Agent', pieces=[range(0, 2)])
+    """
+
     role: str
-    pieces: Sequence[range]  # of tokens, counted from 0
+    pieces: Sequence[range]
 
 
 def format_arguments(arguments: Iterable[Argument]) -> str:
-    """Write token IDs, which count from 1, with both ends included."""
+    """Write arguments as `Agent:1-2,Theme:4+6-7`. IDs count from 1, and include both ends."""
 
     def ids(piece: range) -> str:
         return f"{piece.start + 1}-{piece.stop}" if len(piece) > 1 else str(piece.stop)
@@ -134,6 +183,7 @@ def format_arguments(arguments: Iterable[Argument]) -> str:
 
 
 def parse_arguments(text: str | None, token_count: int) -> list[Argument]:
+    """Parse what `format_arguments` writes, and check it against the sentence's length."""
     arguments = []
     for item in text.split(",") if text else ():
         if not (found := _ARGUMENT.fullmatch(item.strip())):

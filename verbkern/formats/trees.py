@@ -1,4 +1,4 @@
-"""Trees from any file that holds them."""
+"""Reading trees from brackets, from CoNLL-U, or from KeLP's and SVM-Light-TK's files."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ from verbkern.syntax.tree import BracketParser, Tree
 
 
 def parse_brackets(lines: Iterable[str], path: PathLike) -> Iterator[Tree]:
+    """Yield bracketed trees, which may span lines. `path` names the file in error messages."""
     parser, first_line = BracketParser(), 0
     for number, line in enumerate(lines, 1):
         if not parser.inside_tree:
@@ -44,11 +45,50 @@ def read_trees(
     lean: bool = False,
     skip_bad: bool = False,
 ) -> list[Tree]:
-    """Read bracketed trees as they are, or build trees of the kind `tree` from CoNLL-U.
+    """Read trees from a file of brackets, of CoNLL-U, or of KeLP or SVM-Light-TK examples.
 
-    CoNLL-U gives a tree for each whole sentence or, with a `label` key, for each marked target.
-    With `tree="ct"`, a treebank's brackets lose their traces and get `form::pos` words.
-    A KeLP or SVM-Light-TK file gives each example's tree named `view`.
+    The content tells the format. Brackets and examples hold ready trees, while trees are built from
+    CoNLL-U as `build_trees` does it.
+
+    Parameters
+    ----------
+    path : str or path-like
+        The file, which may be gzipped.
+    tree : {"lct", "grct", "loct", "ct", "words"}, default="lct"
+        The kind of tree to build from CoNLL-U. Brackets are read as they are, except that with
+        ``"ct"`` a treebank's trees lose their traces and get ``form::pos`` words.
+    label : str, optional
+        A MISC key. CoNLL-U then gives a tree for each token that has the key, and otherwise one for
+        each whole sentence.
+    view : str, optional
+        The name of the tree to take from each example. It is needed if an example has several.
+    prune : bool, default=True
+        With `label`, keep only the part of the tree that is near the target.
+    depth : int, default=2
+        The levels that pruning keeps under the target.
+    ancestors : int, default=1
+        The levels that pruning keeps above the target.
+    lean : bool, default=False
+        With `label`, also drop the target's siblings, punctuation and determiners.
+    skip_bad : bool, default=False
+        Leave out malformed CoNLL-U sentences with a warning, and do not raise an error.
+
+    Returns
+    -------
+    list of Tree
+        The trees, in the order of the file.
+
+    Raises
+    ------
+    VerbkernError
+        If the file is malformed, if `label` is given for brackets, or if `view` is given for a file
+        that has no views.
+
+    Examples
+    --------
+    >>> trees = vk.read_trees("train.conllu", "lct", label="VerbNet")
+    >>> trees[0].labels[0]
+    'LEX##TARGET-order::v'
     """
     representation = Representation(tree, prune, depth, ancestors, lean)
     with peek_text(path, comment="#") as (first_line, lines):

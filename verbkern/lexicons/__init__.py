@@ -1,1 +1,1 @@
-"""FrameNet, VerbNet, PropBank and SemLink, as they are published."""
+"""Readers of FrameNet, VerbNet, PropBank and SemLink, in their published formats."""

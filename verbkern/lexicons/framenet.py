@@ -1,4 +1,4 @@
-"""FrameNet 1.5 and 1.7, as distributed."""
+"""Reading the XML files of FrameNet 1.5 and 1.7."""
 
 from __future__ import annotations
 
@@ -19,6 +19,8 @@ _VERSION_BY_FRAME_COUNT = {1019: "1.5", 1221: "1.7"}
 
 
 class LexicalUnit(NamedTuple):
+    """A word in one of its senses: a lemma and part of speech, paired with a frame."""
+
     name: str  # such as "give up.v"
     frame: str
     definition: str = ""
@@ -35,16 +37,19 @@ class LexicalUnit(NamedTuple):
 
     @property
     def key(self) -> str:
-        """The unit as MISC has it, such as `give_up.v`."""
+        """The unit's name as `LU=` has it in CoNLL-U, such as `give_up.v`."""
         return f"{'_'.join(self.words)}.{self.pos}".replace("|", "/")
 
     @property
     def lemma(self) -> str:
+        """The unit's first word, which stands for a unit of several words."""
         return self.words[0]
 
 
 @dataclass(frozen=True)
 class Frame:
+    """A semantic frame, with its frame elements and the lexical units that evoke it."""
+
     name: str
     elements: dict[str, str]  # each frame element's kind: Core, Peripheral, ...
     semantic_types: dict[str, str]  # of the elements that have one
@@ -56,10 +61,12 @@ class Frame:
 
 
 class Relation(NamedTuple):
+    """A relation between two frames, with the frame elements that correspond."""
+
     kind: str  # Inheritance, Using, ...
     parent: str
     child: str
-    elements: dict[str, str]  # the child's frame elements to the parent's
+    elements: dict[str, str]  # maps the child's frame elements to the parent's
 
 
 class ElementSpan(NamedTuple):
@@ -72,8 +79,10 @@ class ElementSpan(NamedTuple):
 
 
 class Annotation(NamedTuple):
+    """One target in a sentence, with its lexical unit and its frame elements."""
+
     unit: LexicalUnit
-    target: list[range]  # of characters; empty if none was marked
+    target: list[range]  # character offsets; empty if no target was marked
     spans: list[ElementSpan]
     has_elements: bool  # False where only the frame was chosen, and nobody looked for elements
 
@@ -86,7 +95,31 @@ class AnnotatedSentence(NamedTuple):
 
 
 class FrameNet:
-    """A FrameNet release. With no path it is looked for in NLTK's data folder."""
+    """A FrameNet release, whose files are read when they are first needed.
+
+    Parameters
+    ----------
+    path : str or path-like, optional
+        The release's folder or zip file. By default it is looked for in NLTK's data folder.
+    prefer : {"1.7", "1.5"}, default="1.7"
+        The release to take if no path is given and NLTK's data folder has both.
+
+    Attributes
+    ----------
+    folder : pathlib.Path or zipfile.Path
+        Where the release was found.
+
+    Raises
+    ------
+    VerbkernError
+        If no release is found.
+
+    Examples
+    --------
+    >>> framenet = vk.FrameNet("framenet")
+    >>> [unit.name for unit in framenet.frames["Request"].verbs]
+    ['order.v', 'command.v', 'ask.v', 'urge.v']
+    """
 
     def __init__(self, path: PathLike | None = None, prefer: str = "1.7") -> None:
         packages = sorted(("framenet_v15", "framenet_v17"), reverse=prefer != "1.5")
@@ -96,10 +129,23 @@ class FrameNet:
 
     @staticmethod
     def is_in(folder: Place) -> bool:
+        """Tell whether a folder holds a FrameNet release.
+
+        Parameters
+        ----------
+        folder : pathlib.Path or zipfile.Path
+            The folder to look in.
+
+        Returns
+        -------
+        bool
+            True if it has XML files under ``frame/``.
+        """
         return folder.is_dir() and any(files_in(folder / "frame", ".xml"))
 
     @cached_property
     def version(self) -> str:
+        """The release's number, such as ``"1.7"``, or ``"of unknown version"``."""
         readme = self.folder / "README.txt"
         if readme.is_file() and (found := re.search(rb"Release (\d\.\d)", readme.read_bytes())):
             return found[1].decode()
@@ -110,10 +156,12 @@ class FrameNet:
 
     @cached_property
     def frames(self) -> dict[str, Frame]:
+        """The frames by name, each with its `elements`, its lexical `units` and its `verbs`."""
         return {frame.name: frame for frame in map(_frame, files_in(self.folder / "frame", ".xml"))}
 
     @cached_property
     def relations(self) -> list[Relation]:
+        """The relations between frames, each with a `kind`, `parent`, `child` and `elements`."""
         with read_xml(self.folder / "frRelation.xml") as root:
             return [
                 Relation(
@@ -127,7 +175,18 @@ class FrameNet:
             ]
 
     def exemplars(self, pos: Collection[str] | None = None) -> Iterator[AnnotatedSentence]:
-        """Yield the lexical units' example sentences, for some parts of speech or for all."""
+        """Yield the sentences that were annotated as examples of the lexical units.
+
+        Parameters
+        ----------
+        pos : collection of str, optional
+            The units' parts of speech, such as ``{"v"}``. By default all are read.
+
+        Yields
+        ------
+        AnnotatedSentence
+            A sentence's `id`, `text` and `annotations`. Its `document` is None.
+        """
         units = {
             number: unit
             for frame in self.frames.values()
@@ -144,10 +203,23 @@ class FrameNet:
 
     @property
     def documents(self) -> list[str]:
+        """The names of the documents that have full-text annotation."""
         return [file.name[:-4] for file in files_in(self.folder / "fulltext", ".xml")]
 
     def full_text(self, pos: Collection[str] | None = None) -> Iterator[AnnotatedSentence]:
-        """Yield every sentence of the annotated documents."""
+        """Yield every sentence of the documents that have full-text annotation.
+
+        Parameters
+        ----------
+        pos : collection of str, optional
+            Keep only the annotations of these parts of speech, such as ``{"v"}``. A sentence that
+            is left with none is still yielded. By default all are kept.
+
+        Yields
+        ------
+        AnnotatedSentence
+            A sentence's `id`, `text`, `document` and `annotations`.
+        """
         for file in files_in(self.folder / "fulltext", ".xml"):
             with read_xml(file) as root:
                 sentences = [
@@ -183,12 +255,13 @@ def _frame(file: Place) -> Frame:
 def _sentence(
     element: Element, document: str | None, unit: LexicalUnit | None
 ) -> AnnotatedSentence:
+    """Read a sentence: an exemplar of `unit`, or part of a `document` that names its own units."""
     annotations = []
     for each in element.findall(f"{_NS}annotationSet"):
         layers: dict[str, list[tuple[range, str]]] = {}
         for layer in each:
             if layer.get("name") in ("Target", "FE", "GF", "PT") and layer.get("rank", "1") == "1":
-                # Offsets include their end, and an unexpressed role has none.
+                # FrameNet's end offset is inclusive, and an unexpressed role has no offsets.
                 layers[layer.attrib["name"]] = [
                     (
                         range(int(label.attrib["start"]), int(label.attrib["end"]) + 1),
@@ -197,7 +270,7 @@ def _sentence(
                     for label in layer
                     if "start" in label.attrib and "end" in label.attrib
                 ]
-        if not layers or not (unit or "luName" in each.attrib):  # a set of tags or named entities
+        if not layers or not (unit or "luName" in each.attrib):  # not a frame annotation
             continue
         functions, types = dict(layers.get("GF", ())), dict(layers.get("PT", ()))
         spans = [

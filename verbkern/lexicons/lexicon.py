@@ -1,4 +1,4 @@
-"""Which classes each verb can have."""
+"""A verb lexicon: the classes that each verb can have, from VerbNet, FrameNet or a table."""
 
 from __future__ import annotations
 
@@ -20,19 +20,21 @@ Lexicon = Mapping[str, Iterable[str]]
 
 _LEMMA_HEADING = re.compile(r"(verb )?(lemma|verb|word|predicate|member|(lexical.)?unit|lu)s?")
 _CLASS_HEADING = re.compile(r"(?<![a-z])(class|frame|label|sense|roleset|verbnet|categor)|^vn$")
-_HEADER_WITHIN = 4  # rows, since a title may stand above it
+_HEADER_WITHIN = 4  # The header is sought in this many rows, since a title may stand above it.
 _SPACED = re.compile(r"[^\s,;]+ +[^\s,;]*\d")  # as in `walk 51.3.2, 13.5.1`
 # What a spreadsheet makes of a class's number: a date, or a number with a decimal comma.
 _SPOILT_NUMBER = re.compile(
     r"\d+,\d+|\d+[./-]\d+[./-]\d{4}|\d{4}-\d\d-\d\d.*|\d+/\d+(/\d+)?|\d+[-. ]+[A-Z][a-z]{2}"
 )
-# A corpus may use a few stray classes. Another release's labels miss far more than this share.
+# The share of labels that may be missing from a lexicon. A corpus may use a few stray classes, but
+# far more are missing if it was labelled with another release.
 _MOST_UNKNOWN_LABELS = 0.02
-_ENOUGH_VERBS = 5  # a lexicon that has so many of the verbs, and none of their classes, is wrong
+# A lexicon is refused if it has this many of the training verbs, but none of the labels.
+_ENOUGH_VERBS = 5
 
 
 class PublishedLexicon(dict[str, list[str]]):
-    """The verbs of a release of VerbNet or FrameNet, which knows all its classes."""
+    """A lexicon from VerbNet or FrameNet, with the release's name and all its classes."""
 
     release: str
     classes: Collection[str]
@@ -52,10 +54,34 @@ class PublishedLexicon(dict[str, list[str]]):
 
 
 def read_lexicon(path: PathLike, units: bool = False) -> dict[str, list[str]]:
-    """Read a VerbNet or FrameNet folder, or a file of `lemma<TAB>class` lines.
+    """Read the classes that each verb can have, from VerbNet, FrameNet or a table.
 
-    A verb of several words is listed under its first, and VerbNet's under their top-level class.
-    With `units`, a folder gives lexical units of every part of speech, such as `give_up.v`.
+    Parameters
+    ----------
+    path : str or path-like
+        The folder or zip file of VerbNet or FrameNet, or a file of ``lemma<TAB>class`` lines. Such
+        a table may have a header, and commas, semicolons or spaces in place of tabs.
+    units : bool, default=False
+        List lexical units such as ``give_up.v`` in place of lemmas. FrameNet then gives its units
+        of every part of speech.
+
+    Returns
+    -------
+    dict of str to list of str
+        The sorted classes of each lemma or unit. VerbNet's are top-level classes. A release's verb
+        of several words is listed under its first word, unless it is a FrameNet unit.
+
+    Raises
+    ------
+    VerbkernError
+        If the lexicon is malformed or empty.
+
+    Examples
+    --------
+    >>> vk.read_lexicon("verbnet")["order"]
+    ['13.5.1', '58.3']
+    >>> vk.read_lexicon("framenet", units=True)["order.v"]
+    ['Getting', 'Request']
     """
     if Path(path).is_dir() or Path(path).suffix == ".zip":
         return lexicon_of(published(path), units)
@@ -65,7 +91,10 @@ def read_lexicon(path: PathLike, units: bool = False) -> dict[str, list[str]]:
 
 
 def for_labels(lexicon: Lexicon, labels: Mapping[str, set[str]]) -> dict[str, list[str]]:
-    """Copy a lexicon, with its classes spelt as in `labels`, which are each training verb's."""
+    """Copy a lexicon, with its classes spelt as the training data spell them.
+
+    `labels` gives the classes that each verb has in the training data.
+    """
     spellings = Spellings(sorted(classes := set[str]().union(*labels.values())))
     try:
         pairs = [
@@ -87,6 +116,7 @@ def for_labels(lexicon: Lexicon, labels: Mapping[str, set[str]]) -> dict[str, li
 
 
 def published(path: PathLike) -> FrameNet | VerbNet:
+    """Open the FrameNet or VerbNet release at `path`, whichever it is."""
     return FrameNet(path) if FrameNet.is_in(locate(path)) else VerbNet(path)
 
 
@@ -99,6 +129,7 @@ def roles_of(resource: FrameNet | VerbNet) -> dict[str, list[str]]:
 
 
 def lexicon_of(resource: FrameNet | VerbNet, units: bool = False) -> PublishedLexicon:
+    """Return the lexicon of a release. `units` is as in `read_lexicon`."""
     if isinstance(resource, FrameNet) and units:
         verbs = {
             name: [unit.key for unit in frame.units.values()]
@@ -135,6 +166,7 @@ def _by_number(pairs: list[tuple[str, str]]) -> list[tuple[str, str]]:
 
 
 def _table_pairs(path: PathLike, units: bool) -> Iterator[tuple[str, str]]:
+    """Yield the (lemma, class) pairs of a table that a person may have typed or exported."""
     with peek_text(path) as (_, lines):
         numbered = [(number, line.strip(" \r\n")) for number, line in enumerate(lines, 1)]
     rows = [(n, text) for n, text in numbered if text.strip(',;"\t ') and text.lstrip()[0] != "#"]
@@ -172,6 +204,7 @@ def _named_columns(cells: list[str]) -> tuple[int, int, int] | None:
 def _lemma_and_class(
     cells: list[str], columns: tuple[int, int, int] | None, text: str
 ) -> list[str]:
+    """Pick a row's lemma and class cells. `text` is the whole line, for error messages."""
     if columns and max(columns[:2]) < len(cells) and not any(cells[columns[2] :]):
         cells = [cells[columns[0]], cells[columns[1]]]
     cells = list(filter(None, cells))
@@ -185,6 +218,7 @@ def _lemma_and_class(
 
 
 def _classes_in(cell: str) -> list[str]:
+    """Split a cell that lists one or more classes."""
     if _SPOILT_NUMBER.fullmatch(cell):
         raise VerbkernError(
             f"a spreadsheet seems to have made {cell!r} of a class's number; "

@@ -72,7 +72,11 @@ def text_of(file: Place) -> str:
 
 @contextmanager
 def read_xml(file: Place) -> Iterator[ElementTree.Element]:
-    """Yield the root. What the block finds missing or malformed is reported as the file's fault."""
+    """Yield the root element of an XML file.
+
+    A `KeyError` or `ValueError` in the `with` block is reported as an error in the file, so callers
+    can read attributes without checking each one.
+    """
     text = text_of(file)
     # ElementTree fetches nothing, but it does expand the entities that a file declares.
     if (place := text.find("<!ENTITY")) >= 0:

@@ -19,7 +19,8 @@ class Pointer(NamedTuple):
     """An argument, as `terminal:height` nodes. Terminals count the treebank's traces too."""
 
     label: str  # ARG0, ARGM-TMP, ARG2-to, ...
-    # Links of a chain of coreferent nodes, each made of one or more pieces.
+    # The coreferent mentions of the argument, such as a phrase and its trace. Each is a list of
+    # (terminal, height) nodes, which has several if the mention is discontinuous.
     chain: list[list[tuple[int, int]]]
     thematic_role: str | None = None
 
@@ -38,8 +39,9 @@ class Proposition(NamedTuple):
     lemma: str
     roleset: str
     arguments: list[Pointer]
-    verb_class: str | None = None  # SemLink's
-    frame: str | None = None  # SemLink's
+    # Only SemLink's instances have these two.
+    verb_class: str | None = None
+    frame: str | None = None
 
     @property
     def document(self) -> str:
@@ -47,8 +49,10 @@ class Proposition(NamedTuple):
 
 
 class Roleset(NamedTuple):
+    """One sense of a predicate, as PropBank's frame files define it."""
+
     description: str
-    roles: dict[str, str]  # ARG0, ... to what each means
+    roles: dict[str, str]  # maps ARG0, ARG1, ... to their descriptions
     verb_classes: list[str]
 
 
@@ -72,6 +76,7 @@ def parse_pointers(fields: Sequence[str]) -> list[Pointer]:
 
 
 def read_lines(file: Place, parse: Callable[[list[str]], Proposition]) -> Iterator[Proposition]:
+    """Yield an instance for each line of a file, by calling `parse` on the line's fields."""
     for number, line in enumerate(text_of(file).split("\n"), 1):
         if fields := line.split():
             try:
@@ -84,7 +89,34 @@ def read_lines(file: Place, parse: Callable[[list[str]], Proposition]) -> Iterat
 
 
 class PropBank:
-    """PropBank I: a folder, or its `prop.txt`. With no path, the one in NLTK's data folder."""
+    """PropBank I: the verbs of the Wall Street Journal, with their senses and arguments.
+
+    It holds pointers into the Penn Treebank, and no text; `import_propbank` joins the two.
+
+    Parameters
+    ----------
+    path : str or path-like, optional
+        PropBank's folder or zip file, or its ``prop.txt``. By default it is looked for in NLTK's
+        data folder.
+
+    Attributes
+    ----------
+    file : pathlib.Path or zipfile.Path
+        The file of instances.
+    folder : pathlib.Path or zipfile.Path
+        The folder under which the frame files are looked for.
+
+    Raises
+    ------
+    VerbkernError
+        If no ``prop.txt`` is found.
+
+    Examples
+    --------
+    >>> first = next(vk.PropBank().instances())
+    >>> first.document, first.sentence
+    ('wsj_0001', 0)
+    """
 
     def __init__(self, path: PathLike | None = None) -> None:
         place = locate(path, "propbank")
@@ -98,10 +130,19 @@ class PropBank:
         return "PropBank 1.0"
 
     def instances(self) -> Iterator[Proposition]:
+        """Read the annotated verbs.
+
+        Returns
+        -------
+        iterator of Proposition
+            Each verb's `document`, `sentence` and `terminal`, which locate it in the treebank, with
+            its `lemma`, `roleset` and `arguments`.
+        """
         return read_lines(self.file, _proposition)
 
     @cached_property
     def rolesets(self) -> dict[str, Roleset]:
+        """The rolesets by ID, each with its `description`, `roles` and `verb_classes`."""
         rolesets = {}
         for file in files_in(self.folder, ".xml", recursive=True):
             with read_xml(file) as root:

@@ -14,8 +14,9 @@ from verbkern.lexicons.propbank import Proposition, parse_pointers, read_lines
 from verbkern.lexicons.verbnet import VerbNet
 from verbkern.syntax.classes import class_number
 
+# SemLink writes one of these where it gives no frame.
 _NO_FRAME = frozenset({"IN", "NF", "None", "null", "DS", "NA"})
-# Each release's marker files, and the versions of VerbNet and FrameNet that its ids belong to.
+# For each release: the file names that identify it, and its versions of VerbNet and FrameNet.
 _RELEASES = {
     "2": (("vn-fn2.json", "pb-vn2.json", "semlink-2"), ("3.3", "3.4"), "1.7"),
     "1.2.2c": (("vnc-fnf.s", "vnpbmappings", ".sl", "1.2.2c.okay"), ("3.2",), "1.5"),
@@ -29,7 +30,37 @@ class FrameLink(NamedTuple):
 
 
 class SemLink:
-    """A SemLink release. Each part is read when it is asked for, so the others may be absent."""
+    """A SemLink release: links between PropBank, VerbNet and FrameNet, and labelled instances.
+
+    Each file is read when it is first needed, so a copy may lack the files that are not used.
+
+    Parameters
+    ----------
+    path : str or path-like
+        The folder or zip file of SemLink 1.2.2c or SemLink 2.
+
+    Attributes
+    ----------
+    folder : pathlib.Path or zipfile.Path
+        Where the release is.
+    version : {"1.2.2c", "2"}
+        The release, as the names of its files tell it.
+    verbnet_versions : tuple of str
+        The releases of VerbNet whose class numbers it uses.
+    framenet_version : str
+        The release of FrameNet whose frames it uses.
+
+    Raises
+    ------
+    VerbkernError
+        If the folder has the files of neither release.
+
+    Examples
+    --------
+    >>> semlink = vk.SemLink("semlink-1.2.2c")
+    >>> semlink.verbnet_versions, semlink.framenet_version
+    (('3.2',), '1.5')
+    """
 
     def __init__(self, path: PathLike) -> None:
         self.folder = locate(path)
@@ -44,7 +75,23 @@ class SemLink:
         return f"SemLink {self.version}"
 
     def check_versions(self, verbnet: VerbNet | None = None, framenet: str | None = None) -> None:
-        """Refuse lexicons in which SemLink's ids mean something else. `framenet` is a version."""
+        """Refuse releases of VerbNet and FrameNet that this SemLink was not made for.
+
+        The same class number can mean different classes in two releases. A lexicon whose version is
+        unknown is accepted.
+
+        Parameters
+        ----------
+        verbnet : VerbNet, optional
+            The VerbNet to check.
+        framenet : str, optional
+            The version of FrameNet to check, such as ``"1.5"``.
+
+        Raises
+        ------
+        VerbkernError
+            If a version does not match.
+        """
         if (
             verbnet
             and verbnet.version[0].isdigit()
@@ -70,6 +117,7 @@ class SemLink:
 
     @property
     def instance_files(self) -> list[Place]:
+        """The files of labelled instances; an empty list if this copy has none."""
         return (
             self._named("semlink-2", "semlink2.instances")
             if self.version == "2"
@@ -77,12 +125,20 @@ class SemLink:
         )
 
     def instances(self) -> Iterator[Proposition]:
+        """Yield the labelled verbs of the Wall Street Journal.
+
+        Yields
+        ------
+        Proposition
+            A verb as `PropBank.instances` gives it. It also has a `verb_class` and a `frame`, and
+            its arguments have a `thematic_role`; each is None where SemLink gives none.
+        """
         for file in self.instance_files:
             yield from read_lines(file, _proposition)
 
     @cached_property
     def frame_links(self) -> list[FrameLink]:
-        """Which frames each member of a class evokes."""
+        """The frames that VerbNet's members evoke, as (verb_class, verb, frame) tuples."""
         if self.version == "2":
             keys = self._json("vn-fn2.json").items()
             links = [(*_class_and_verb(key), frame) for key, frames in keys for frame in frames]
@@ -96,7 +152,7 @@ class SemLink:
 
     @cached_property
     def role_links(self) -> dict[tuple[str, str], dict[str, str]]:
-        """For a class and a frame, the thematic role of each frame element."""
+        """For each (class, frame) pair, the thematic role of each frame element."""
         links: dict[tuple[str, str], dict[str, str]] = {}
         with read_xml(self._required("VN-FNRoleMapping.txt")) as root:
             for pair in root:
@@ -108,14 +164,17 @@ class SemLink:
 
     @property
     def has_frame_links(self) -> bool:
+        """Whether this copy has the file that `frame_links` reads."""
         return bool(self._named("vn-fn2.json" if self.version == "2" else "vnc-fnf.s"))
 
     @property
     def has_role_links(self) -> bool:
+        """Whether this copy has the file that `role_links` reads."""
         return bool(self._named("vn-fnrolemapping.txt"))
 
     @property
     def has_roleset_links(self) -> bool:
+        """Whether this copy has the file that `roleset_links` reads."""
         return bool(self._named("pb-vn2.json" if self.version == "2" else "vnpbmappings"))
 
     @cached_property
@@ -142,7 +201,7 @@ class SemLink:
 
 
 def _class_and_verb(key: str) -> tuple[str, str]:
-    """Split `21.1-1-chip`. The verb may hold hyphens too."""
+    """Split a key such as `21.1-1-chip` into its class and its verb. Both may hold hyphens."""
     parts = key.split("-")
     numbers = next((n for n, part in enumerate(parts) if not part[:1].isdigit()), len(parts) - 1)
     return "-".join(parts[:numbers]), "-".join(parts[numbers:])

@@ -1,4 +1,4 @@
-"""VerbNet 2.1 to 3.4, as distributed."""
+"""Reading the XML files of VerbNet 2.1 to 3.4."""
 
 from __future__ import annotations
 
@@ -14,6 +14,8 @@ from verbkern.syntax.classes import class_number
 
 
 class Member(NamedTuple):
+    """A verb that a class lists."""
+
     name: str  # such as "give_up"
     senses: list[str]  # WordNet's sense keys
 
@@ -23,6 +25,8 @@ class Member(NamedTuple):
 
 
 class SyntacticFrame(NamedTuple):
+    """A construction that a class's verbs occur in, with its examples and its semantics."""
+
     description: str  # such as "NP V NP PP.destination"
     slots: list[tuple[str, str]]  # each category, with its role or its words
     restrictions: list[list[str]]  # on each slot, such as that_comp or loc
@@ -60,9 +64,37 @@ class VerbClass:
 
 
 class VerbNet:
-    """A VerbNet release. With no path it is looked for in NLTK's data folder.
+    """A VerbNet release, from 2.1 to 3.4.
 
-    `classes` has the top-level classes by number, and `subclasses` the classes of every level.
+    Parameters
+    ----------
+    path : str or path-like, optional
+        The folder or zip file of the class files. By default it is looked for in NLTK's data
+        folder, as ``verbnet3`` and then as ``verbnet``.
+
+    Attributes
+    ----------
+    classes : dict of str to VerbClass
+        The top-level classes by number. Each has a `name`, `members`, thematic `roles`, syntactic
+        `frames` and `subclasses`.
+    subclasses : dict of str to VerbClass
+        The classes of every level by number, the top-level ones included.
+    version : str
+        The release, such as ``"3.3"``, or ``"of unknown version"``. The files do not state it, so
+        it is inferred from their content.
+    folder : pathlib.Path or zipfile.Path
+        Where the release was found.
+
+    Raises
+    ------
+    VerbkernError
+        If no class file is found, or one is malformed.
+
+    Examples
+    --------
+    >>> get = vk.VerbNet("verbnet").classes["13.5.1"]
+    >>> get.name, [member.name for member in get.members]
+    ('get', ['order', 'get', 'buy', 'win', 'fetch'])
     """
 
     def __init__(self, path: PathLike | None = None) -> None:
@@ -80,14 +112,17 @@ class VerbNet:
         self.version = self._version(attributes)
 
     def _add(self, found: VerbClass) -> None:
-        """Some releases give two files one number. Labels are numbers, so they are one class."""
+        """Add a top-level class, as a subclass of the earlier one if its number is taken.
+
+        Some releases give two files the same number. Labels are numbers, so they must be one class.
+        """
         if found.number in self.classes:
             self.classes[found.number].subclasses.append(found)
         else:
             self.classes[found.number] = found
 
     def _version(self, member_attributes: set[str]) -> str:
-        """The files state no version, so go by what each release introduced."""
+        """Infer the release from the classes, roles and attributes that each one introduced."""
         names = {each.id for each in self.classes.values()}
         if "verbnet_key" in member_attributes:
             return "3.4"
@@ -104,6 +139,7 @@ class VerbNet:
 
 
 def _verb_class(element: Element, roles: list[str], frames: list[SyntacticFrame]) -> VerbClass:
+    """Read a class and its subclasses. `roles` and `frames` are those that it inherits."""
     class_id = element.attrib["ID"]
     members = [
         Member(member.attrib["name"].strip("? "), member.get("wn", "").replace("?", "").split())

@@ -1,4 +1,7 @@
-"""The evidence for linking a frame to a class, and each of its verbs to one of its own."""
+"""The features for linking a frame, and each of its verbs, to a VerbNet class.
+
+In this module `number` is the number of a top-level VerbNet class, such as "13.5.1".
+"""
 
 from __future__ import annotations
 
@@ -29,6 +32,7 @@ Votes = Mapping[tuple[str, str], Mapping[str, float]]
 
 _SUFFIX = re.compile(r"(ation|ition|ion|ment|ance|ence|ing|ed|es|al|e|s|y)$")
 
+# The classifier is run on at most this many sentences of each verb in each frame.
 _SENTENCES_A_VERB = 12
 
 
@@ -41,7 +45,7 @@ def _stems(words: Iterable[str]) -> set[str]:
 
 
 def _weighted(documents: Mapping[str, set[str]]) -> dict[str, dict[str, float]]:
-    """Weigh each document's words by their rarity."""
+    """Weight each document's words by their inverse document frequency."""
     spread = Counter(word for words in documents.values() for word in words)
     return {
         name: {word: math.log(1 + len(documents) / spread[word]) for word in sorted(words)}
@@ -62,12 +66,20 @@ def _sum(counters: Iterable[Mapping[str, float]]) -> dict[str, float]:
 
 
 def _complements(slots: Iterable[Mapping[str, float]]) -> dict[str, float]:
-    """Every verb has a subject, and square roots keep the object from drowning the rest."""
+    """Sum counts of syntactic slots into a profile of the complements that verbs take.
+
+    The subject is left out, since every verb has one. Square roots keep the direct object from
+    outweighing the rarer slots.
+    """
     return {slot: math.sqrt(count) for slot, count in _sum(slots).items() if slot != SUBJECT}
 
 
 class Evidence:
-    """Computes features. Those of a verb leave the verb itself out of both sides."""
+    """Computes the features of candidate links.
+
+    Where a verb's feature compares its frame with a class, the verb itself is left out of both. It
+    is in all its candidate classes, so it says nothing about which is right.
+    """
 
     def __init__(self, lexicons: Lexicons, vectors: WordVectors, votes: Votes) -> None:
         self.lexicons, self._vectors, self._votes = lexicons, vectors, votes
@@ -114,7 +126,7 @@ class Evidence:
         self._defining = _weighted({f: _stems(_words(text)) for f, text in definitions.items()})
 
     def _vector(self, verb: str) -> np.ndarray:
-        """Centring removes what all verbs have in common."""
+        """Return a verb's unit vector, centred to remove what all verbs share; 0 if unknown."""
         word = f"{verb}::v"
         return (
             _unit(_unit(self._vectors[word]) - self._mean)
@@ -126,17 +138,24 @@ class Evidence:
         return sum(map(self._vector, verbs), 0 * self._mean)
 
     def _fields(self, verb: str, number: str) -> dict[str, float]:
-        """A member's WordNet sense keys name its semantic fields, such as motion or emotion."""
+        """Return the share of a member's WordNet senses in each semantic field, such as motion.
+
+        The field is WordNet's lexicographer file, whose number is part of the sense key.
+        """
         senses = self.lexicons.class_verbs[number][verb].senses
         return _sum({key.partition("%")[2][:4]: 1 / len(senses)} for key in senses)
 
     def _verb_fields(self, verb: str) -> dict[str, float]:
+        """Return a verb's semantic fields, averaged over its classes."""
         numbers = self.lexicons.classes_of.get(verb, ())
         total = _sum(self._fields(verb, number) for number in numbers)
         return {name: count / len(numbers) for name, count in total.items()}
 
     def _overlap(self, frame: str, number: str, without: str = "") -> float:
-        """The share of a frame's verbs in a class, where a verb of many classes counts for less."""
+        """Return the share of a frame's verbs that are in a class, ignoring the verb `without`.
+
+        A verb that has n classes counts as 1/n.
+        """
         shared, classes_of = (
             self.lexicons.shared_verbs[frame].get(number, ()),
             self.lexicons.classes_of,
@@ -145,12 +164,14 @@ class Evidence:
         return weight / (len(self.lexicons.frame_verbs[frame]) + 1)
 
     def nearest_classes(self, frame: str, count: int) -> list[str]:
+        """Return the `count` classes whose verbs are nearest to the frame's, by word vectors."""
         ours = self._frame_vector[frame]
         return sorted(self._class_vector, key=lambda n: -ours @ _unit(self._class_vector[n]))[
             :count
         ]
 
     def of_pair(self, frame: str, number: str) -> Features:
+        """Return the features of a link between a frame and a class."""
         lexicons, name = self.lexicons, _stems(_words(frame))
         positions = lexicons.frame_positions[frame]
         in_lexicon = role_score(
@@ -183,6 +204,7 @@ class Evidence:
         }
 
     def of_verb(self, frame: str, verb: str, number: str) -> Features:
+        """Return the features of a link between one verb of a frame and one of its classes."""
         lexicons, own = self.lexicons, self._vector(verb)
         others = len(lexicons.shared_verbs[frame][number]) - 1
         rivals = [self._overlap(f, number, verb) for f in self._frames_of[verb] if f != frame]
@@ -215,13 +237,18 @@ class Evidence:
 def _words_and_target(
     sentence: AnnotatedSentence, annotation: Annotation
 ) -> tuple[list[str], range]:
+    """Return a sentence's words, and the indices of those in the target's first piece."""
     tokens = tokenize(sentence)
     words = [sentence.text[token.start : token.stop] for token in tokens]
     return words, covered_tokens(annotation.target[0], tokens) if annotation.target else range(0)
 
 
 def framenet_vectors(lexicons: Lexicons) -> WordVectors:
-    """Learn LSA with no tagger: each target stands as its lemma, among plain words."""
+    """Learn LSA vectors from FrameNet's sentences.
+
+    Only the verbs' vectors are used, and FrameNet gives each target's lemma, so no tagger is
+    needed. The target is written as `lemma::v`, and the other words stay as they are.
+    """
 
     def texts() -> Iterator[list[str]]:
         for sentence in lexicons.sentences:

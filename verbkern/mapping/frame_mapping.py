@@ -33,6 +33,10 @@ WEIGHTS = Path(__file__).with_name("weights.json")
 
 
 def check_outputs(path: PathLike, reviewed: PathLike | None, roles: PathLike | None) -> None:
+    """Raise an error if saving to `path` would overwrite a person's edits.
+
+    `reviewed` and `roles` are the tables whose edits this run has read, and so may replace.
+    """
     suffixes.TABLE.check(path)
     review.refuse_to_overwrite(Path(path), reviewed, "--review")
     review.refuse_to_overwrite(beside(path, "roles"), roles, "--roles")
@@ -40,15 +44,54 @@ def check_outputs(path: PathLike, reviewed: PathLike | None, roles: PathLike | N
 
 
 class FrameMapping(Displayable):
-    """Links every frame that has a verb to a VerbNet class.
+    """A link from each FrameNet frame that has a verb to a VerbNet class.
+
+    The links are computed when the object is made. `save` writes them as a table that a person can
+    review, and that `LinkTable` reads.
 
     Parameters
     ----------
-    method : "ranked", which weighs all the evidence, or the 2006 "paper"'s.
-    vectors : word vectors; by default LSA from FrameNet's sentences.
-    classifier : a VerbNet classifier to run over those sentences, which `parser` then parses.
-    reviewed : an edited table from `save`, whose decisions are kept.
-    roles : a table of frame, element and role, which overrides the induced roles.
+    lexicons : Lexicons
+        FrameNet and VerbNet, and any corpus that shows how the classes are used.
+    method : {"ranked", "paper"}, default="ranked"
+        ``"ranked"`` weighs many kinds of evidence with a log-linear model. ``"paper"`` takes the
+        class that shares the most verbs, at least 3, as Giuglea and Moschitti (2006) do. It needs
+        the instances of SemLink or PropBank, and ignores `vectors` and `classifier`.
+    vectors : WordVectors, optional
+        Vectors for words such as ``order::v``. By default LSA is learned from FrameNet's sentences.
+    classifier : VerbClassifier, optional
+        A fitted model of this VerbNet's classes. Its predictions on FrameNet's sentences are one
+        more kind of evidence.
+    parser : Parser, optional
+        Parses those sentences for `classifier`. By default it is ``Parser()``.
+    reviewed : str or path-like, optional
+        A table from `save` that a person has edited. Its decisions override the proposed links.
+    roles : str or path-like, optional
+        A table with the columns ``frame``, ``element`` and ``role``, which overrides the induced
+        thematic roles.
+
+    Attributes
+    ----------
+    links : dict of str to Link
+        Each frame's link, in falling order of the score with which it was proposed.
+    lexicons : Lexicons
+        The lexicons, with any roles that the table `roles` gave.
+    ranker : Ranker or None
+        The features of all the candidate links, or None with the paper's method.
+
+    Raises
+    ------
+    VerbkernError
+        If the paper's method has no instances, or an edited table names a frame, element or class
+        that the lexicons lack.
+
+    Examples
+    --------
+    >>> mapping = vk.FrameMapping(vk.Lexicons.read("framenet", "verbnet"))
+    >>> mapping.links["Request"].verb_class
+    '58.3'
+    >>> mapping.roles("Request")["Speaker"]
+    'Agent'
     """
 
     def __init__(
@@ -92,6 +135,7 @@ class FrameMapping(Displayable):
         }
 
     def _read_decisions(self, path: PathLike) -> dict[str, review.Reviewed]:
+        """Return the rows that a person edited, by frame, with classes as top-level numbers."""
         decisions, lexicons = {}, self.lexicons
         ids = [each.id for top in lexicons.verbnet.classes.values() for each in top.family()]
         for frame, row in review.read_review(path).items():
@@ -107,6 +151,7 @@ class FrameMapping(Displayable):
         return decisions
 
     def _read_roles(self, path: PathLike) -> dict[tuple[str, str], dict[str, str]]:
+        """Return the rows that a person wrote or edited in a role table, by frame and element."""
         rows, framenet = {}, self.lexicons.framenet
         for line, cells in review.read_roles(path):
             with errors_at(path, line):
@@ -120,6 +165,7 @@ class FrameMapping(Displayable):
         return rows
 
     def _decided(self, link: Link) -> Link:
+        """Return a proposed link with any decision of the reviewer applied to it."""
         if (row := self._decisions.get(link.frame)) is None:
             return link
         if row.status != review.PROPOSED:
@@ -134,17 +180,42 @@ class FrameMapping(Displayable):
         return replace(link, verbs=row.verbs) if row.verbs_edited else link
 
     def rows(self) -> list[dict[str, str]]:
-        """Return the review table, the best links first."""
+        """Return the review table that `save` writes.
+
+        Returns
+        -------
+        list of dict of str to str
+            The cells of each frame's row by column name, in the order of `links`.
+        """
         return [
             review_row(self.lexicons, link, self._decisions.get(frame), self._versions)
             for frame, link in self.links.items()
         ]
 
     def roles(self, frame: str) -> dict[str, str]:
-        """Return the thematic role of a frame's elements, in the frame's class."""
+        """Return the thematic roles of a frame's elements, in the class that it is linked to.
+
+        Parameters
+        ----------
+        frame : str
+            The name of a frame in `links`.
+
+        Returns
+        -------
+        dict of str to str
+            The role of each frame element that has one.
+        """
         return self.lexicons.roles(frame, self.links[frame].verb_class)
 
     def role_rows(self) -> list[dict[str, str]]:
+        """Return the table of roles that `save` writes.
+
+        Returns
+        -------
+        list of dict of str to str
+            A row for each frame element with a role: its ``frame``, ``element`` and ``role``, and a
+            ``check`` by which later edits are noticed. A person's rows are kept as they were.
+        """
         rows = {}
         for frame in sorted(self.links):
             for element, role in self.roles(frame).items():
@@ -153,11 +224,43 @@ class FrameMapping(Displayable):
         return list((rows | self._given_rows).values())
 
     def score(self, ablation: bool = False) -> scoring.Scores:
-        """Score the method against SemLink's links. A person's decisions do not count."""
+        """Score the method against SemLink's links, ignoring the decisions in `reviewed`.
+
+        The paper's method is always scored. The ranked method is scored by ten-fold
+        cross-validation over frames, and not with the shipped weights.
+
+        Parameters
+        ----------
+        ablation : bool, default=False
+            Also score the ranked method without each kind of evidence in turn.
+
+        Returns
+        -------
+        Scores
+            The accuracy of each of the `systems` on frames and on verbs, the accuracy in `bands` of
+            scores, and the `role_accuracy`. It prints as tables.
+
+        Raises
+        ------
+        VerbkernError
+            If the lexicons have no SemLink, or it has too few links for these frames.
+        """
         return scoring.score(self.lexicons, self.ranker, ablation)
 
     def save(self, path: PathLike) -> None:
-        """Write the review table, and beside it those of roles and of classes."""
+        """Write the review table, and beside it the tables of roles and of classes.
+
+        Parameters
+        ----------
+        path : str or path-like
+            The review table. For ``mapping.tsv``, the others are ``mapping.roles.tsv`` and
+            ``mapping.classes.tsv``. A name that ends in ``.csv`` gives commas in place of tabs.
+
+        Raises
+        ------
+        VerbkernError
+            If a table that is already there holds edits which this mapping has not read.
+        """
         check_outputs(path, self._reviewed_file, self._roles_file)
         write_sheet(beside(path, "roles"), self.role_rows(), review.ROLE_COLUMNS)
         write_sheet(
@@ -165,21 +268,38 @@ class FrameMapping(Displayable):
             class_rows(self.lexicons, self.links.values()),
             review.CLASS_COLUMNS,
         )
-        write_sheet(path, self.rows(), review.LINK_COLUMNS)  # last, so that it implies the others
+        # The review table is written last, so that the other two are there whenever it is.
+        write_sheet(path, self.rows(), review.LINK_COLUMNS)
 
     def export(self, path: PathLike) -> None:
-        """Write the verb links as SemLink's JSON: `{"13.5.1-order": ["Getting"]}`."""
+        """Write the links of the verbs in SemLink 2's JSON format.
+
+        Parameters
+        ----------
+        path : str or path-like
+            The file to write. Its content has the form ``{"13.5.1-order": ["Getting"]}``.
+        """
         suffixes.JSON.check(path)
         frames = semlink_links(self.lexicons, self.links.values())
         with write_text(path) as out:
             json.dump(frames, out, indent=1, sort_keys=True)
 
     def save_report(self, path: PathLike, scores: scoring.Scores | None = None) -> None:
+        """Write an HTML page with every link and the evidence for it.
+
+        Parameters
+        ----------
+        path : str or path-like
+            The HTML file to write.
+        scores : Scores, optional
+            The result of `score`, to show at the top of the page.
+        """
         pages.write_page(
             path, f"Links between {self._versions.replace(',', ' and')}", [self._view(scores, None)]
         )
 
     def _view(self, scores: scoring.Scores | None, count: int | None) -> Markup:
+        """Return the report's HTML for the first `count` links, or for all if it is None."""
         lexicons, pairs = self.lexicons, []
         for row, link in list(zip(self.rows(), self.links.values(), strict=True))[:count]:
             theirs = lexicons.class_positions.get(link.verb_class or NONE, Positions())
@@ -191,20 +311,35 @@ class FrameMapping(Displayable):
         return join([report.summary(scoring.bands(self.links.values(), None), scores), *pairs])
 
     def html(self) -> Markup:
+        """Return the summary and the first five links, as Jupyter shows them.
+
+        Returns
+        -------
+        Markup
+            A fragment of HTML.
+        """
         return self._view(None, 5)
 
     def records(self) -> list[dict[str, Any]]:
+        """Return the rows of the table that `to_pandas` gives.
+
+        Returns
+        -------
+        list of dict
+            The same as `rows`, but with each score as a float.
+        """
         return [row | {"score": float(row["score"])} for row in self.rows()]
 
 
 def _class_id(lexicons: Lexicons, number: str | None) -> str:
-    """With its name before it, a spreadsheet cannot take a class for a number or a date."""
+    """Return a class as `get-13.5.1`, which a spreadsheet cannot take for a number or a date."""
     return lexicons.verbnet.classes[number].id if number else NONE
 
 
 def review_row(
     lexicons: Lexicons, link: Link, decision: review.Reviewed | None, versions: str
 ) -> dict[str, str]:
+    """Return a link's row of the review table, with the status and notes of any `decision`."""
     frame, number, name = link.frame, link.verb_class, _class_id(lexicons, link.verb_class)
     shared = lexicons.shared_verbs[frame].get(number or NONE, [])
     others = [
@@ -233,7 +368,7 @@ def review_row(
 
 
 def class_rows(lexicons: Lexicons, links: Iterable[Link]) -> list[dict[str, str]]:
-    """Return the other direction: each class's frames, with the verbs that link them."""
+    """Return the table of classes: each class's frames, with the verbs that link them."""
     found: dict[str, list[dict[str, str]]] = defaultdict(list)
     for link in links:
         for number in {*link.verbs.values(), *filter(None, [link.verb_class])}:
@@ -250,7 +385,7 @@ def class_rows(lexicons: Lexicons, links: Iterable[Link]) -> list[dict[str, str]
 
 
 def semlink_links(lexicons: Lexicons, links: Iterable[Link]) -> dict[str, list[str]]:
-    """SemLink names the subclass that lists a verb."""
+    """Return the frames of each `class-verb` key. As in SemLink, the key names the subclass."""
     frames = defaultdict(list)
     for link in sorted(links, key=lambda link: link.frame):
         for verb, number in link.verbs.items():

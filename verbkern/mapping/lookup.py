@@ -1,4 +1,4 @@
-"""Use a table of links: from a frame to a class, or from a class to a frame."""
+"""Looking up links in a saved table: from a frame to a class, or from a class to a frame."""
 
 from __future__ import annotations
 
@@ -27,7 +27,8 @@ from verbkern.mapping.review import (
 from verbkern.syntax.classes import is_verbnet_class, top_class
 from verbkern.syntax.labels import NONE
 
-# A table names nearly all the frames, and most of the classes, of a model of its own versions.
+# The share of a model's training labels that a table must know. With less, the two are taken to
+# come from different releases. Every frame with a verb has a row, but not every class is linked.
 _LEAST_KNOWN = {FRAME: 0.98, VERB_CLASS: 0.9}
 
 
@@ -58,7 +59,9 @@ class LinkTable:
         self._frames = {(row.verb_class, ""): row.frame for row in rows if row.verb_class}
         self._typed = {row.verb_class: row.frame for row in rows if row.is_typed}
         self._members = members
-        for row in rows:  # a verb of a frame can have the frame's class, though linked to another
+        # A frame's class leads back to the frame for all its verbs, even for one that is linked to
+        # another class. The verbs' own links come second, so they take precedence.
+        for row in rows:
             listed = self.verb_links.get(row.frame, ()) if row.verb_class else ()
             self._frames.update({(row.verb_class or NONE, verb): row.frame for verb in listed})
         for row in rows:
@@ -105,7 +108,13 @@ class LinkTable:
         return self._frames.get((number, verb)) or self._typed.get(number, NONE)
 
     def thematic_roles(self) -> dict[str, dict[str, str]]:
-        """Read the table beside this one: the role of each frame's elements."""
+        """Read the table of roles that lies beside the review table.
+
+        Returns
+        -------
+        dict of str to dict of str to str
+            For each frame, the thematic role of each frame element that has one.
+        """
         roles: dict[str, dict[str, str]] = {frame: {} for frame in self._rows}
         file = beside(self._path, "roles")
         for line, cells in read_sheet(file, ROLE_COLUMNS, ROLE_COLUMNS[:3]):
@@ -117,7 +126,23 @@ class LinkTable:
         return roles
 
     def other_key(self, class_counts: Counter[str]) -> str:
-        """Tell from a model's classes which label the table adds, and refuse other versions."""
+        """Tell which kind of label the table can add to a model's predictions.
+
+        Parameters
+        ----------
+        class_counts : Counter of str
+            The number of the model's training instances in each class.
+
+        Returns
+        -------
+        str
+            ``"Frame"`` if the model predicts VerbNet classes, and otherwise ``"VerbNet"``.
+
+        Raises
+        ------
+        VerbkernError
+            If the table lacks so many of the classes that it must be for another release.
+        """
         counts = Counter({name: count for name, count in class_counts.items() if name != NONE})
         gives_classes = sum(is_verbnet_class(name) for name in counts) > len(counts) / 2
         key, other = (VERB_CLASS, FRAME) if gives_classes else (FRAME, VERB_CLASS)
@@ -135,13 +160,30 @@ class LinkTable:
         return other
 
     def other_label(self, key: str, label: str, verb: str) -> str:
+        """Translate a predicted class to a frame, or a predicted frame to a class.
+
+        Parameters
+        ----------
+        key : {"Frame", "VerbNet"}
+            The kind of label that is wanted, as `other_key` returns it.
+        label : str
+            The predicted label, which is of the other kind.
+        verb : str
+            The verb's lemma.
+
+        Returns
+        -------
+        str
+            The linked label, or ``"none"``.
+        """
         return self.frame(label, verb) if key == FRAME else self.verb_class(label, verb)
 
 
 def _resolved(path: PathLike, classes: Collection[str]) -> dict[str, Reviewed]:
-    """Read the table, with each class as a top-level number. What a person typed is checked.
+    """Read the review table, with each class as a top-level number.
 
-    Without the table of classes, the check has only the classes that `map` wrote in this one.
+    What a person typed is checked against `classes`, which come from the table of classes. If that
+    is missing, it is checked against the classes that `verbkern map` wrote in the review table.
     """
     rows, ids = read_review(path), set(classes)
     for row in rows.values() if not classes else ():
@@ -163,7 +205,10 @@ def _resolved(path: PathLike, classes: Collection[str]) -> dict[str, Reviewed]:
 
 
 def _verb_links(row: Reviewed, members: Collection[str] | None) -> dict[str, str]:
-    """A person's choice of class applies to those of the frame's verbs that the class lists."""
+    """Return the class of each verb in a row.
+
+    A class that a person chose for the frame applies to those verbs that are among its `members`.
+    """
     if row.verbs_edited or (row.verb_class and row.status == PROPOSED):
         return row.verbs
     if not row.verb_class:

@@ -35,6 +35,7 @@ RolesetLinks = Mapping[str, Mapping[str, Mapping[str, str]]]
 
 
 def cosine(a: Mapping[str, float], b: Mapping[str, float]) -> float:
+    """Return the cosine of two sparse vectors."""
     product = sum(value * b.get(key, 0) for key, value in a.items())
     return product / math.hypot(*a.values()) / math.hypot(*b.values()) if product else 0.0
 
@@ -50,6 +51,8 @@ def tally() -> dict[str, float]:
 
 @dataclass
 class Positions:
+    """How often each role is adjacent to the verb, and how often it is distant."""
+
     adjacent: dict[str, float] = field(default_factory=tally)
     distant: dict[str, float] = field(default_factory=tally)
 
@@ -74,7 +77,7 @@ class Positions:
 
 
 def role_score(frame: Positions, verb_class: Positions) -> tuple[float, float, float]:
-    """Step 2: return the score, and its cosines of adjacent and of distant roles."""
+    """Return the score of the paper's step 2, and its cosines of adjacent and of distant roles."""
     adjacent, distant = (
         cosine(frame.adjacent, verb_class.adjacent),
         cosine(frame.distant, verb_class.distant),
@@ -85,10 +88,10 @@ def role_score(frame: Positions, verb_class: Positions) -> tuple[float, float, f
 def class_positions(
     instances: Iterable[Proposition], links: RolesetLinks, treebank: Treebank | None
 ) -> dict[str, Positions]:
-    """Count roles for each top-level class, from pointers alone.
+    """Count the positions of each top-level class's roles, from the instances' pointers.
 
-    An instance with no class of its own is shared among its roleset's. The treebank, where it has
-    the sentence, only tells which preposition an ARGM-DIR starts with.
+    An instance with no class of its own is divided equally among the classes of its roleset. The
+    treebank is optional: it only tells which preposition an ARGM-DIR starts with.
     """
     trees = lru_cache(4)(treebank.trees) if treebank else None
 

@@ -1,4 +1,9 @@
-"""Proposing links: by the paper's method, and by the default one, which ranks by all evidence."""
+"""Proposing links, by the paper's method or by the default one, which weighs all the evidence.
+
+The default method has three stages, each with its own weights in `weights.json`. It chooses a class
+for each verb of a frame, then chooses the frame's class with the verbs' choices among its features,
+and then turns that choice into a probability. `scripts/fit_mapping_weights.py` fits the weights.
+"""
 
 from __future__ import annotations
 
@@ -20,19 +25,22 @@ from verbkern.verbs.loglinear import Choice, Weights, fit_weights
 # A frame's candidates are the classes that share a verb with it, and this many more by vectors.
 _NEAREST_CLASSES = 5
 
-LEAST_SHARED_VERBS = 3  # the paper's step 1
+# The paper's step 1 links a frame to a class only if they share this many verbs.
+LEAST_SHARED_VERBS = 3
 # Under this score, a frame that shares no verb with its best class is said to have none.
 _LEAST_SCORE = 0.1
 
 
 class Model(NamedTuple):
-    verb: Weights
-    frame: Weights
-    confidence: Weights  # turns a candidate's standing into the probability that its link is right
+    """The feature weights of the three stages, as `weights.json` holds them."""
+
+    verb: Weights  # for choosing among a verb's classes
+    frame: Weights  # for choosing among a frame's candidate classes
+    confidence: Weights  # of a logistic regression for the probability that a link is right
 
 
 class Gold(NamedTuple):
-    """Right top-level classes, for frames and for (frame, verb) pairs."""
+    """The correct top-level classes of frames, and of (frame, verb) pairs."""
 
     frames: Mapping[str, Collection[str]]
     verbs: Mapping[tuple[str, str], Collection[str]]
@@ -44,6 +52,8 @@ class Ranking(NamedTuple):
 
 
 class Ranker:
+    """Holds the features of every candidate link, so that weights can be fitted and applied."""
+
     def __init__(self, evidence: Evidence) -> None:
         self._lexicons = lexicons = evidence.lexicons
         self._pairs: dict[str, Choice] = {}
@@ -62,13 +72,17 @@ class Ranker:
             }
 
     def rank(self, frame: str, model: Model) -> Ranking:
+        """Score a frame's candidate classes, and the classes of each of its verbs."""
         verbs = self._verb_shares(frame, model.verb)
         standings = self._standings(frame, verbs, model.frame)
         scores = expit(standings.utilities(model.confidence)).tolist()
         return Ranking(dict(zip(standings.candidates, scores, strict=True)), verbs)
 
     def fit(self, gold: Gold, frames: Collection[str], without: Collection[str] = ()) -> Model:
-        """Learn from the gold links of some frames, without some kinds of evidence."""
+        """Fit the weights to the gold links of `frames`.
+
+        `without` lists kinds of evidence to leave out, such as "syntax", for an ablation.
+        """
         known = [frame for frame in self._pairs if frame in frames and frame in gold.frames]
         verb_cases = [
             (choice, gold.verbs.get((frame, verb), ()))
@@ -99,10 +113,11 @@ class Ranker:
         )
 
     def _verb_shares(self, frame: str, weights: Weights) -> dict[str, dict[str, float]]:
+        """Return the probability of each class of each of a frame's verbs."""
         return {verb: choice.shares(weights) for verb, choice in self._verbs[frame].items()}
 
     def _choice(self, frame: str, verbs: Mapping[str, Mapping[str, float]]) -> Choice:
-        """Add to a frame's own evidence what its verbs chose."""
+        """Return the features of a frame's candidates, with those from its verbs' choices added."""
         pairs, size = self._pairs[frame], len(self._lexicons.frame_verbs[frame])
         votes, examples = {}, self._lexicons.usage[frame].core_slots
         for number in pairs.candidates:
@@ -131,7 +146,11 @@ class Ranker:
     def _standings(
         self, frame: str, verbs: Mapping[str, Mapping[str, float]], weights: Weights
     ) -> Choice:
-        """Describe each candidate by its utility, alone and beside the others', the best first."""
+        """Return the features of the confidence stage for each candidate, the best first.
+
+        They are its linear score (`utility`), and its log probability among the frame's candidates
+        (`share`).
+        """
         choice = self._choice(frame, verbs)
         utilities = dict(zip(choice.candidates, choice.utilities(weights).tolist(), strict=True))
         return Choice.of(
@@ -148,29 +167,49 @@ class Ranker:
 
 @dataclass(frozen=True)
 class Link:
-    """A frame's top-level class, which is None if no class fits."""
+    """The link from one frame to a VerbNet class, as `FrameMapping.links` holds it.
+
+    Parameters
+    ----------
+    frame : str
+        The frame's name.
+    verb_class : str or None
+        The number of a top-level class, or None if no class fits.
+    score : float
+        From 0 to 1. With the ranked method it estimates the probability that SemLink has the link.
+        With the paper's, it is the similarity of the frame's and the class's roles.
+    candidates : mapping of str to float
+        The classes that were considered, the best first, with their scores.
+    verbs : mapping of str to str, optional
+        The class of each of the frame's verbs that VerbNet lists. It can differ from the frame's.
+    """
 
     frame: str
     verb_class: str | None
     score: float
-    candidates: Mapping[str, float]  # the best first, with their scores
-    verbs: Mapping[str, str] = field(default_factory=dict)  # the class of each verb in VerbNet
+    candidates: Mapping[str, float]
+    verbs: Mapping[str, str] = field(default_factory=dict)
 
 
 def position_score(lexicons: Lexicons, frame: str, number: str) -> tuple[float, float, float]:
+    """Return the paper's `role_score` for a frame and the class with this number."""
     return role_score(
         lexicons.frame_positions[frame], lexicons.class_positions.get(number, Positions())
     )
 
 
 def most_shared(lexicons: Lexicons, frame: str) -> list[str]:
-    """Step 1: rank the classes by the verbs that they share with a frame."""
+    """Rank the classes by the verbs that they share with a frame, as in the paper's step 1."""
     shared = lexicons.shared_verbs[frame]
     return sorted(shared, key=lambda number: (-len(shared[number]), number))
 
 
 def paper_links(lexicons: Lexicons, least_shared: int = LEAST_SHARED_VERBS) -> Iterator[Link]:
-    """Section 4: step 1 picks the class, and step 2 scores it and settles ties."""
+    """Yield each frame's link by the method of the paper's section 4.
+
+    Step 1 picks the class that shares the most verbs. Step 2 scores the link by the positions of
+    the roles, and that score also settles ties.
+    """
     for frame, shared in lexicons.shared_verbs.items():
         scores = {
             number: position_score(lexicons, frame, number)[0]
@@ -186,6 +225,7 @@ def paper_links(lexicons: Lexicons, least_shared: int = LEAST_SHARED_VERBS) -> I
 
 
 def ranked_link(lexicons: Lexicons, ranker: Ranker, model: Model, frame: str) -> Link:
+    """Return a frame's link by the default method."""
     scores, shares = ranker.rank(frame, model)
     best = next(iter(scores))
     fits = best in lexicons.shared_verbs[frame] or scores[best] >= _LEAST_SCORE

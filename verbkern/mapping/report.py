@@ -10,6 +10,7 @@ from verbkern.mapping.scoring import Band, Scores
 
 
 def summary(bands: Iterable[Band], scores: Scores | None) -> Markup:
+    """Return the tables of accuracy or, with no `scores`, the number of links in each band."""
     if scores:
         return tag("div", *(table(*each) for each in scores.tables()), class_="beside")
     return table(("score", "frames"), (band[:2] for band in bands))
@@ -23,6 +24,8 @@ def _bar(role: str, counts: Mapping[str, float], colour: str) -> Markup:
 
 
 def _distributions(title: str, ours: Mapping[str, float], theirs: Mapping[str, float]) -> Markup:
+    """Return a table of each role's share in the frame (`ours`) and in the class (`theirs`)."""
+
     def weight(role: str) -> float:
         return max(each.get(role, 0) / max(sum(each.values()), 1) for each in (ours, theirs))
 
@@ -36,6 +39,7 @@ def _distributions(title: str, ours: Mapping[str, float], theirs: Mapping[str, f
 def pair(
     row: Mapping[str, str], frame: Positions, verb_class: Positions, roles: Mapping[str, str]
 ) -> Markup:
+    """Return the section for one link, from its row of the review table."""
     facts: Sequence[tuple[str, str]] = [
         ("Shared verbs", row["shared_verbs"]),
         ("Runners-up", row["runners_up"]),

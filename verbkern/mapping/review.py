@@ -1,4 +1,9 @@
-"""Step 3: the table of links that a person reviews, and the table of roles. Edits are kept."""
+"""Reading the tables that a person has reviewed, which is the paper's step 3.
+
+Each row that verbkern writes has a checksum in its `check` column. A row whose cells do not match
+the checksum has been edited, so it overrides the next run's proposal and is never overwritten
+unread.
+"""
 
 from __future__ import annotations
 
@@ -56,10 +61,12 @@ def beside(path: PathLike, part: str) -> Path:
 
 
 def link_check(verb_class: str, verb_links: str) -> str:
+    """Return two checksums of nine characters each, which tell which of the cells was edited."""
     return f"{checksum([verb_class])}{checksum([verb_links])}"
 
 
 def read_review(path: PathLike) -> dict[str, Reviewed]:
+    """Read and check a review table, and return its rows by frame."""
     rows: dict[str, Reviewed] = {}
     for row in read_sheet(path, LINK_COLUMNS, required=("frame", "class")):
         with errors_at(path, row.line):
@@ -113,8 +120,9 @@ def _reviewed(row: Row) -> Reviewed:
 def resolve_class(text: str, ids: Collection[str], source: object, complete: bool = True) -> str:
     """Return the top-level number of a class that a person typed, with or without its name.
 
-    `ids` are classes such as `get-13.5.1`. Unless they are `complete`, any other class is
-    accepted if it has its name and takes the number of none of them.
+    `ids` are the known classes, such as `get-13.5.1`, and `source` names their lexicon in error
+    messages. If they are not `complete`, an unknown class is accepted too, provided that it is
+    written with its name and that no known class has its number.
     """
     number, top = class_number(text), top_class(text)
     by_number = {class_number(each): each for each in ids}
@@ -149,14 +157,20 @@ def read_classes(path: PathLike) -> dict[str, set[str] | None]:
 
 
 def class_check(cells: Mapping[str, str]) -> str:
-    """Seal a row of the table of classes. A spreadsheet may write its score another way."""
+    """Return the checksum of a row of the table of classes.
+
+    The score is normalised first, since a spreadsheet may save it with other digits or a comma.
+    """
     score = cells.get("score", "").replace(",", ".")
     texts = (cells.get(name, "") for name in ("class", "frame", "verbs", "members"))
     return checksum([*texts, f"{float(score):.3f}" if is_number(score) else score])
 
 
 def protect_class_table(path: Path) -> None:
-    """Refuse to replace an edited table of classes. One with no checks is set aside."""
+    """Refuse to replace an edited table of classes.
+
+    A table with no checksums cannot show whether it was edited, so it is renamed and kept.
+    """
     if not path.is_file() or not path.stat().st_size:
         return
     rows = [cells for _, cells in read_sheet(path, CLASS_COLUMNS, required=["class"])]
@@ -187,6 +201,7 @@ def read_roles(path: PathLike) -> list[Row]:
 
 
 def _remarks(cells: Mapping[str, str], columns: Collection[str]) -> bool:
+    """Tell whether a person has written in a column that is not one of `columns`."""
     return any(value for name, value in cells.items() if name not in columns)
 
 

@@ -44,8 +44,10 @@ _ADJUNCTS = {
 _SENTIENT_ROLES = frozenset(
     {"Agent", "Co-Agent", "Experiencer", "Recipient", "Beneficiary", "Pivot"}
 )
-_DECAY = 0.7  # for each step up the frame hierarchy, and down a list of suggestions
-_LEAST_AFFINITY = 0.3
+# A name's evidence is multiplied by this for each step up the frame hierarchy, and for each step
+# down its list of suggested roles.
+_DECAY = 0.7
+_LEAST_AFFINITY = 0.3  # A core element with less affinity for every role gets none.
 
 
 class RoleLinker:
@@ -64,7 +66,10 @@ class RoleLinker:
         self._slots_in = cache(lambda number: role_slots(self._classes[number].all_frames()))
 
     def induce(self, frame: str, verb_class: str | None = None) -> dict[str, str]:
-        """Choose among a class's roles or, with no class, among all of VerbNet's."""
+        """Return the role of each element of a frame that gets one.
+
+        The roles are those of `verb_class` or, with no class, all of VerbNet's.
+        """
         slots = self._slots_in(verb_class) if verb_class else self._everywhere
         kinds, roles = self._frames[frame].elements, sorted(slots)
         links = {
@@ -80,7 +85,8 @@ class RoleLinker:
         for name, row in zip(elements, affinity, strict=True):
             if max(row) >= (_LEAST_AFFINITY if kinds[name].startswith("Core") else 1):
                 links[name] = roles[row.index(max(row))]
-        # The main core elements should not all take the one role that each likes best.
+        # The frequent core elements are different participants, so they are assigned distinct
+        # roles, even where several have the same best one.
         counts = {name: sum(self._usage[frame].slots.get(name, {}).values()) for name in elements}
         main = [
             n
@@ -102,6 +108,10 @@ class RoleLinker:
         slots: Mapping[str, Slots],
         commonest: float,
     ) -> Iterable[float]:
+        """Yield how well an element fits each role, by its name, syntax and semantic type.
+
+        `commonest` is the count of the most frequent role in `slots`.
+        """
         named = self._named_roles(frame, element)
         seen = self._usage[frame].slots.get(element, {})
         sentient = self._frames[frame].semantic_types.get(element) in ("Sentient", "Human")

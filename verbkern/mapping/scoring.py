@@ -24,6 +24,8 @@ EVIDENCE = (
 
 
 class Accuracy(NamedTuple):
+    """The shares of SemLink's frames, and of its ambiguous verbs, that get a correct class."""
+
     frames: float  # of the gold frames; one with no class is wrong
     verbs: float | None  # of the gold (frame, verb) pairs whose verb has several classes
 
@@ -39,6 +41,8 @@ class Band(NamedTuple):
 
 @dataclass(frozen=True)
 class Scores:
+    """The result of `FrameMapping.score`: each method's accuracy against SemLink's links."""
+
     gold_frames: int
     gold_verbs: int
     systems: dict[str, Accuracy]
@@ -64,6 +68,7 @@ class Scores:
 
 
 def gold_links(lexicons: Lexicons) -> Gold:
+    """Return SemLink's classes for each frame, and for its verbs that have several classes."""
     frames, verbs = defaultdict(set), defaultdict(set)
     for name, verb, frame in lexicons.semlink.frame_links if lexicons.semlink else ():
         if frame in lexicons.framenet.frames:
@@ -100,6 +105,7 @@ def cross_validated(
 
 
 def bands(links: Iterable[Link], gold: Gold | None) -> list[Band]:
+    """Group the links by score, and give each group's accuracy, as the paper's Table 1 does."""
     linked, rows = [link for link in links if link.verb_class], []
     for low, high in _BANDS:
         inside = [
@@ -114,6 +120,7 @@ def bands(links: Iterable[Link], gold: Gold | None) -> list[Band]:
 
 
 def _role_accuracy(lexicons: Lexicons) -> float | None:
+    """Return the share of SemLink's role links that are induced, given the correct class."""
     if not lexicons.semlink or not lexicons.semlink.has_role_links:
         return None
     right = []

@@ -1,4 +1,7 @@
-"""Everything that the mapping knows of the two lexicons. No gold link is among it."""
+"""The lexicons and corpora that the mapping reads, and the counts that it takes from them.
+
+Nothing here reads SemLink's links between frames and classes, since those are the gold standard.
+"""
 
 from __future__ import annotations
 
@@ -23,16 +26,45 @@ from verbkern.syntax.classes import top_class
 
 @dataclass
 class Lexicons:
-    """The resources, and what is counted from them. Of SemLink only classes and roles are read."""
+    """The resources that a `FrameMapping` is made from, and the counts that it takes from them.
+
+    Each count is computed when it is first needed. Classes are top-level VerbNet classes, by
+    number, and a verb of several words is written as ``give_up``.
+
+    Parameters
+    ----------
+    framenet : FrameNet
+        The frames, and their annotated sentences.
+    verbnet : VerbNet
+        The classes.
+    semlink : SemLink, optional
+        Its instances show how each class is used. Its links to frames are read only for scoring.
+    propbank : PropBank, optional
+        Gives the instances if `semlink` has none of its own.
+    treebank : Treebank, optional
+        Gives the prepositions that tell whether an ARGM-DIR is a Source or a Destination.
+    given_roles : mapping of str to mapping of str to str, optional
+        Thematic roles by frame and frame element, which override the induced ones. An empty string
+        leaves an element with no role.
+
+    Raises
+    ------
+    VerbkernError
+        If `semlink` was made for other releases of FrameNet or VerbNet.
+
+    Examples
+    --------
+    >>> lexicons = vk.Lexicons(vk.FrameNet("framenet"), vk.VerbNet("verbnet"))
+    >>> lexicons.shared_verbs["Request"]
+    {'58.3': ['command', 'order'], '13.5.1': ['order']}
+    """
 
     framenet: FrameNet
     verbnet: VerbNet
     semlink: SemLink | None = None
-    propbank: PropBank | None = None  # gives the instances where SemLink has none
+    propbank: PropBank | None = None
     treebank: Treebank | None = None
-    given_roles: Mapping[str, Mapping[str, str]] = field(
-        default_factory=dict
-    )  # by frame and element
+    given_roles: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if self.semlink:
@@ -47,7 +79,28 @@ class Lexicons:
         propbank: PathLike | None = None,
         treebank: PathLike | None = None,
     ) -> Lexicons:
-        """Where no path is given, take from NLTK's data what goes with this SemLink."""
+        """Open the resources at some paths, or in NLTK's data folder.
+
+        Parameters
+        ----------
+        framenet : str or path-like, optional
+            FrameNet's folder. By default it is NLTK's, in the release that `semlink` uses if that
+            is there, and with no `semlink` in release 1.7 if that is there.
+        verbnet : str or path-like, optional
+            VerbNet's folder. By default it is NLTK's.
+        semlink : SemLink, optional
+            A SemLink release that is already open.
+        propbank : str or path-like, optional
+            PropBank's folder. By default NLTK's is used, if it is there and `semlink` is given but
+            has no instances.
+        treebank : str or path-like, optional
+            The Penn Treebank's folder. By default none is used.
+
+        Returns
+        -------
+        Lexicons
+            The opened resources.
+        """
         instances = PropBank(propbank) if propbank else None
         if semlink and not semlink.instance_files and not instances:
             with suppress(VerbkernError):
@@ -58,12 +111,13 @@ class Lexicons:
 
     @cached_property
     def frame_verbs(self) -> dict[str, dict[str, LexicalUnit]]:
-        """The verbs of each frame that has any."""
+        """For each frame that has verbs, the lexical unit of each verb."""
         frames = sorted(self.framenet.frames.items())
         return {name: {verb_name(u.words): u for u in f.verbs} for name, f in frames if f.verbs}
 
     @cached_property
     def class_verbs(self) -> dict[str, dict[str, Member]]:
+        """For each class, VerbNet's entry for each member, those of its subclasses included."""
         classes = self.verbnet.classes.items()
         return {
             number: {verb_name(m.words): m for m in each.all_members()} for number, each in classes
@@ -71,6 +125,7 @@ class Lexicons:
 
     @cached_property
     def classes_of(self) -> dict[str, list[str]]:
+        """For each verb in VerbNet, the classes that list it."""
         classes = defaultdict(list)
         for number, members in self.class_verbs.items():
             for verb in members:
@@ -89,15 +144,18 @@ class Lexicons:
 
     @cached_property
     def sentences(self) -> list[AnnotatedSentence]:
+        """FrameNet's sentences that have an annotated verb, from its exemplars and full text."""
         everything = (*self.framenet.exemplars({"v"}), *self.framenet.full_text({"v"}))
         return [sentence for sentence in everything if sentence.annotations]
 
     @cached_property
     def usage(self) -> dict[str, Usage]:
+        """For each frame, the positions and syntactic slots of its elements in `sentences`."""
         return frame_usage(self.framenet, self.sentences)
 
     @cached_property
     def instances(self) -> list[Proposition]:
+        """SemLink's instances without their frames, or else PropBank's; empty with no SemLink."""
         if self.semlink and self.semlink.instance_files:
             return [each._replace(frame=None) for each in self.semlink.instances()]
         return list(self.propbank.instances()) if self.semlink and self.propbank else []
@@ -108,13 +166,17 @@ class Lexicons:
 
     @cached_property
     def class_positions(self) -> dict[str, Positions]:
+        """For each class, how often each role is adjacent to the verb or distant from it.
+
+        The counts come from `instances` or, if there are none, from VerbNet's syntactic frames.
+        """
         if not self.instances:
             return lexicon_positions(self.verbnet)
         return class_positions(self.instances, self._roleset_links, self.treebank)
 
     @cached_property
     def class_uses(self) -> Counter[tuple[str, str]]:
-        """How often the corpus has each verb in each class."""
+        """How often each (verb, class) pair occurs in `instances`."""
         uses: Counter[tuple[str, str]] = Counter()
         for each in self.instances:
             classes = (
@@ -128,13 +190,30 @@ class Lexicons:
         return RoleLinker(self.framenet, self.verbnet, self.usage)
 
     def roles(self, frame: str, verb_class: str | None = None) -> dict[str, str]:
-        """Return the thematic role of a frame's elements: those given, and else induced ones."""
+        """Return the thematic roles of a frame's elements: those given, and else induced ones.
+
+        Parameters
+        ----------
+        frame : str
+            The frame's name.
+        verb_class : str, optional
+            The number of the top-level class whose roles to choose from. By default any of
+            VerbNet's roles can be chosen.
+
+        Returns
+        -------
+        dict of str to str
+            The role of each frame element that has one.
+        """
         links = self._linker.induce(frame, verb_class) | dict(self.given_roles.get(frame, {}))
         return {element: role for element, role in links.items() if role}
 
     @cached_property
     def frame_positions(self) -> dict[str, Positions]:
-        """Each frame's roles by position. To test classes, they are linked with none in mind."""
+        """For each frame, how often each thematic role is adjacent to the verb or distant.
+
+        The roles are induced with no class given, so that the counts favour no candidate class.
+        """
         return {
             frame: self.usage[frame].positions.renamed(self.roles(frame))
             for frame in self.frame_verbs

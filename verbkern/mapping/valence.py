@@ -25,16 +25,20 @@ _PREPOSITION_KINDS = {
 }
 _CLAUSAL = re.compile(r"_comp|_inf|_ing|quotation|wh_|sentential|tensed")
 
+# How often each syntactic slot occurs. A slot is SUBJECT, OBJECT, CLAUSE or a preposition.
 Slots = dict[str, float]
 
 
 @dataclass
 class Usage:
-    """What a frame's annotated verbs show."""
+    """How a frame's elements are realised in its annotated sentences."""
 
-    positions: Positions = field(default_factory=Positions)  # of frame elements
-    slots: dict[str, Slots] = field(default_factory=lambda: defaultdict(tally))  # of each element
-    core_slots: dict[str, Slots] = field(default_factory=lambda: defaultdict(tally))  # of each verb
+    # How often each frame element is adjacent to the verb or distant from it.
+    positions: Positions = field(default_factory=Positions)
+    # For each frame element, the slots that it fills.
+    slots: dict[str, Slots] = field(default_factory=lambda: defaultdict(tally))
+    # For each verb, the slots that its core elements fill.
+    core_slots: dict[str, Slots] = field(default_factory=lambda: defaultdict(tally))
 
 
 def verb_name(words: list[str]) -> str:
@@ -58,6 +62,7 @@ def _count(
     spans: list[ElementSpan],
     text: str,
 ) -> None:
+    """Add one annotation to `usage`. `verb` is the offset of the target's first character."""
     first_pieces = {span.role: span for span in reversed(spans) if span.characters.start != verb}
     usage.positions.add(
         ((role, span.characters.start) for role, span in first_pieces.items()), verb
@@ -70,6 +75,7 @@ def _count(
 
 
 def _slot(span: ElementSpan, text: str) -> str | None:
+    """Return the slot that a frame element fills, by its grammatical function and phrase type."""
     if span.function == "Ext":
         return SUBJECT
     if span.phrase_type.startswith("PP"):
@@ -91,6 +97,7 @@ def role_slots(frames: Iterable[SyntacticFrame]) -> dict[str, Slots]:
 
 
 def _realisations(frame: SyntacticFrame) -> Iterator[tuple[str, list[str]]]:
+    """Yield each role of a VerbNet frame, with the slots that it may fill there."""
     following = [SUBJECT]
     for (kind, value), restrictions in zip(frame.slots, frame.restrictions, strict=True):
         if kind == "VERB":
