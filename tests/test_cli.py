@@ -8,10 +8,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from typer.main import get_command
 
 import verbkern as vk
 from tests.examples import DOGS_BARK, conllu
 from verbkern import sample
+from verbkern.cli import app
+from verbkern.kernels.kinds import KINDS
 from verbkern.sample.files import write_sample
 
 
@@ -161,3 +164,10 @@ def test_escape_codes_do_not_reach_the_terminal(run, in_sample, command):
     Path("x").write_text(text.replace("VerbNet=13.5.1", "VerbNet=\x1bc", 1))
     printed = run(*command.split())
     assert "\\x1b" in printed and not re.search("[\x1b\x9b]", printed)
+
+
+@pytest.mark.parametrize("command", ["gram", "fit"])
+def test_help_names_every_kind_of_kernel(command):
+    options = get_command(app).commands[command].params
+    (text,) = (each.help for each in options if each.name == "kernel")
+    assert set(KINDS) <= set(re.findall(r"\w+", text))

@@ -14,6 +14,7 @@ from tests.examples import LABELS, PLAIN_VECTORS, VECTORS, conllu, random_trees
 from verbkern import sample
 from verbkern.explain.attribution import node_contributions
 from verbkern.explain.fragments import WeightedTrees, fired_fragments, heaviest_fragments
+from verbkern.kernels import kinds
 
 pytestmark = pytest.mark.filterwarnings("ignore::verbkern.errors.VerbkernWarning")
 KINDS = ["st", "sst", "ptk", "sptk"]
@@ -265,3 +266,11 @@ def test_explorer_goes_from_verb_to_sentences(model):
     assert set(name.options) == {"58.3", "13.5.1"}
     name.value, fragment.index = "13.5.1", 1
     assert "<mark>order" in detail.value
+
+
+def test_a_kind_that_names_no_fragments_is_not_explained(monkeypatch):
+    monkeypatch.setitem(kinds.KINDS, "toy", kinds.KernelKind(("lam",), kinds.subtree_rule))
+    tree = vk.Tree.from_string("(a(b))")
+    source = WeightedTrees(vk.TreeKernel("toy"), [tree], np.ones(1))
+    with pytest.raises(vk.VerbkernError, match="not defined for the kernel toy"):
+        fired_fragments(source, tree, "", 10)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 import verbkern as vk
-from verbkern.cli import general
+from verbkern.cli import data_files
 from verbkern.cli.checks import check_input_options, check_output, first_line, only_for
 from verbkern.cli.options import (
     ClassifierOptions,
@@ -71,7 +71,7 @@ def fit(
     keep_sentences: KeepSentences = False,
     scheduler: Scheduler = None,
     options: ClassifierOptions,
-    data_file: general.GeneralOptions,
+    data_file: data_files.DataFileOptions,
 ) -> None:
     """Train a verb classifier on CoNLL-U, or a general model on a KeLP or SVM-Light-TK file.
 
@@ -83,13 +83,13 @@ def fit(
     check_output(output, suffixes.MODEL, train, options.vectors, options.lexicon)
     if label is None and (line := first_line(train)) and not looks_like_examples(line):
         raise file_error(train, None, "give the MISC key of its labels: --label KEY")
-    for_verbs = [name for name in vars(options) if name not in general.SHARED_OPTIONS]
+    for_verbs = [name for name in vars(options) if name not in data_files.SHARED_OPTIONS]
     only_for("verbs, with --label", label, "tune", "folds", "keep_sentences", *for_verbs)
     only_for("KeLP and SVM-Light-TK files, without --label", not label, *vars(data_file))
     only_for("a model that is not tuned", not tune and folds is None, "cost", "leaf_weight")
     with connected(scheduler):
         if label is None:
-            general.fit(train, output, options, data_file)
+            data_files.fit(train, output, options, data_file)
         else:
             model = options.classifier().set_params(keep_sentences=keep_sentences)
             _fit_verbs(model, train, output, label, tune, folds, options)
@@ -147,7 +147,7 @@ def predict(
     )
     check_output(output, suffixes.CONLLU if is_for_verbs else suffixes.TEXT)
     if not is_for_verbs:
-        general.predict(classifier, source, output)
+        data_files.predict(classifier, source, output)
         return
     check_input_options(source)
     links = vk.LinkTable(mapping) if mapping else None
@@ -172,7 +172,7 @@ def evaluate(
     check_output(html, suffixes.HTML, model, test)
     if not isinstance(classifier := _load(model, encoder, jobs), vk.VerbClassifier):
         only_for("verb classifiers", False, "label", "errors", "html", "skip_bad")
-        general.evaluate(classifier, test, as_json)
+        data_files.evaluate(classifier, test, as_json)
         return
     data = read_labelled(test, label or classifier.label_key_, skip_bad)
     result = vk.evaluate(classifier, *data)

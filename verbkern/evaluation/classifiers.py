@@ -147,7 +147,9 @@ def evaluate(
             raise VerbkernError(f"got {len(predicted)} examples and {len(gold)} labels")
         baseline, ambiguous = gold == Counter(gold).most_common(1)[0][0], np.zeros(len(gold), bool)
     else:
-        raise VerbkernError(f"this scores a classifier, not a {type(model).__name__}")
+        raise VerbkernError(
+            f"this scores a VerbClassifier or a TreeClassifier, not a {type(model).__name__}"
+        )
     right, classes = predicted == gold, class_scores(gold, predicted)
     confidence = np.array([decisions[n].confidence for n in np.flatnonzero(ambiguous)])
     return Evaluation(

@@ -55,6 +55,8 @@ class FragmentSpace:
         if kernel.printed_form and "printed_form" in definition.parameters:
             raise VerbkernError("fragments are not defined for --printed-form kernels")
         forest, self.kind, self.rule = kernel._forest(trees), definition.fragments, kernel._rule()
+        if self.kind is None:
+            raise VerbkernError(f"fragments are not defined for the kernel {kernel.kind}")
         indexed = kernel._index_forest(forest)
         self.tree_scale = indexed.side.scale(self.rule)
         if not words:

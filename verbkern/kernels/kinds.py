@@ -26,7 +26,8 @@ class KernelKind(NamedTuple):
     # Returns the engine's constants. It is called with those parameters, except `vectors`.
     rule: Callable[..., Rule]
     # What a fragment is made of, for `explain`: any nodes, whole productions, or a whole subtree.
-    fragments: Literal["nodes", "productions", "subtree"]
+    # Only the rules of PTK, SST and ST can be divided so. Give any other rule None.
+    fragments: Literal["nodes", "productions", "subtree"] | None = None
     # If set, the kernel compares only these nodes of a tree, in a row under a dummy root.
     words: Callable[[Tree], list[int]] | None = None
 

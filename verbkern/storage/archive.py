@@ -130,7 +130,7 @@ def is_archive(path: PathLike) -> bool:
 
 def write_archive(path: PathLike, kind: str, archive: Archive) -> None:
     """Write a model file, whole or not at all. Equal models give equal files."""
-    header = {"format": FORMAT, "version": VERSION, "kind": kind, **archive.header}
+    header = dict(format=FORMAT, version=VERSION, kind=kind, **archive.header)  # No key may repeat.
     text = json.dumps(header, allow_nan=False, default=np.generic.item)
     with write_bytes(path) as file, zipfile.ZipFile(_Unseekable(file), "w") as zipped:
         # A ZipInfo made from a name alone has a fixed date, which keeps the bytes reproducible.

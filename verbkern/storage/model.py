@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from typing import ClassVar, Self
 
+from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from verbkern.errors import VerbkernError
 from verbkern.formats.files import PathLike
-from verbkern.kernels.base import KernelEstimator
 from verbkern.storage.archive import Archive, write_archive
 
 
-class StoredModel(KernelEstimator):
+class StoredModel(BaseEstimator):
     """An estimator that `save` writes to a model file, and `load_model` reads back.
 
     To add one, subclass this, give it a unique `ARCHIVE_KIND`, implement `_to_archive` and

@@ -17,7 +17,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from verbkern import defaults, progress
 from verbkern.errors import VerbkernError
-from verbkern.kernels.base import Kernel
+from verbkern.kernels.base import Kernel, KernelEstimator
 from verbkern.kernels.blocks import whole_matrix
 from verbkern.kernels.combined import with_all_views
 from verbkern.kernels.tree import TreeKernel
@@ -36,7 +36,7 @@ Solver = Callable[[np.ndarray, np.ndarray, np.ndarray], DecisionFunction]
 _KELP_TARGET = re.compile(r"\S+:[-+]?\d*\.\d+([eE][-+]?\d+)?")
 
 
-class _KernelModel(StoredModel):
+class _KernelModel(KernelEstimator, StoredModel):
     """Training, prediction and storage for `TreeClassifier` and `TreeRegressor`.
 
     The targets are a matrix, and each of its columns gets one decision function.

@@ -9,7 +9,7 @@ from sklearn.base import clone
 
 from verbkern import defaults
 from verbkern.errors import VerbkernError
-from verbkern.kernels.base import Kernel
+from verbkern.kernels.base import Kernel, KernelEstimator
 from verbkern.kernels.tree import TreeKernel
 from verbkern.storage import parts
 from verbkern.storage.archive import Archive, require
@@ -27,7 +27,7 @@ def default_kernel(vectors: WordVectors | None = None, n_jobs: int | None = -1) 
     )
 
 
-class SmoothedModel(StoredModel):
+class SmoothedModel(KernelEstimator, StoredModel):
     """The base of models whose tree kernel may be smoothed by word vectors.
 
     Its parameters `kernel` and `vectors` are combined at fitting into `kernel_`. `_fitted_params`

@@ -22,7 +22,7 @@ SHARED_OPTIONS = (
 
 
 @dataclass(frozen=True)
-class GeneralOptions:
+class DataFileOptions:
     """The options of `fit` that apply only to KeLP's and SVM-Light-TK's data files."""
 
     view: Annotated[
@@ -37,21 +37,21 @@ class GeneralOptions:
     cost_factor: Annotated[float, Option(help="Data files: the weight of positive examples.")] = 1.0
 
 
-def fit(train: Path, output: Path, options: ClassifierOptions, general: GeneralOptions) -> None:
-    only_for("classification", not general.regression, "balanced", "cost_factor")
+def fit(train: Path, output: Path, options: ClassifierOptions, general: DataFileOptions) -> None:
+    only_for("classification", not data_files.regression, "balanced", "cost_factor")
     only_for(
-        "--regression without --nystrom", general.regression and not options.nystrom, "epsilon"
+        "--regression without --nystrom", data_files.regression and not options.nystrom, "epsilon"
     )
     only_for("--nystrom", options.nystrom, "seed")
-    only_for("several views", len(general.view or ()) > 1, "combine")
-    check_choice("the way to combine", general.combine, ("sum", "product"))
+    only_for("several views", len(data_files.view or ()) > 1, "combine")
+    check_choice("the way to combine", data_files.combine, ("sum", "product"))
     examples, labels = vk.read_examples(train)
-    parts = _parts(examples, general.view or (), options)
-    combined = vk.KernelSum if general.combine == "sum" else vk.KernelProduct
+    parts = _parts(examples, data_files.view or (), options)
+    combined = vk.KernelSum if data_files.combine == "sum" else vk.KernelProduct
     model = (
-        vk.TreeRegressor(epsilon=general.epsilon)
-        if general.regression
-        else vk.TreeClassifier(balanced=bool(options.balanced), cost_factor=general.cost_factor)
+        vk.TreeRegressor(epsilon=data_files.epsilon)
+        if data_files.regression
+        else vk.TreeClassifier(balanced=bool(options.balanced), cost_factor=data_files.cost_factor)
     )
     model.set_params(C=options.cost, nystrom=options.nystrom, seed=options.seed)
     model.set_params(kernel=combined(parts, n_jobs=options.jobs)).fit(examples, labels).save(output)
