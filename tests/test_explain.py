@@ -271,6 +271,6 @@ def test_explorer_goes_from_verb_to_sentences(model):
 def test_a_kind_that_names_no_fragments_is_not_explained(monkeypatch):
     monkeypatch.setitem(kinds.KINDS, "toy", kinds.KernelKind(("lam",), kinds.subtree_rule))
     tree = vk.Tree.from_string("(a(b))")
-    source = WeightedTrees(vk.TreeKernel("toy"), [tree], np.ones(1))
+    source = WeightedTrees(vk.TreeKernel("toy"), [tree], np.ones(1), [""])
     with pytest.raises(vk.VerbkernError, match="not defined for the kernel toy"):
         fired_fragments(source, tree, "", 10)

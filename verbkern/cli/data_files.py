@@ -37,21 +37,19 @@ class DataFileOptions:
     cost_factor: Annotated[float, Option(help="Data files: the weight of positive examples.")] = 1.0
 
 
-def fit(train: Path, output: Path, options: ClassifierOptions, general: DataFileOptions) -> None:
-    only_for("classification", not data_files.regression, "balanced", "cost_factor")
-    only_for(
-        "--regression without --nystrom", data_files.regression and not options.nystrom, "epsilon"
-    )
+def fit(train: Path, output: Path, options: ClassifierOptions, own: DataFileOptions) -> None:
+    only_for("classification", not own.regression, "balanced", "cost_factor")
+    only_for("--regression without --nystrom", own.regression and not options.nystrom, "epsilon")
     only_for("--nystrom", options.nystrom, "seed")
-    only_for("several views", len(data_files.view or ()) > 1, "combine")
-    check_choice("the way to combine", data_files.combine, ("sum", "product"))
+    only_for("several views", len(own.view or ()) > 1, "combine")
+    check_choice("the way to combine", own.combine, ("sum", "product"))
     examples, labels = vk.read_examples(train)
-    parts = _parts(examples, data_files.view or (), options)
-    combined = vk.KernelSum if data_files.combine == "sum" else vk.KernelProduct
+    parts = _parts(examples, own.view or (), options)
+    combined = vk.KernelSum if own.combine == "sum" else vk.KernelProduct
     model = (
-        vk.TreeRegressor(epsilon=data_files.epsilon)
-        if data_files.regression
-        else vk.TreeClassifier(balanced=bool(options.balanced), cost_factor=data_files.cost_factor)
+        vk.TreeRegressor(epsilon=own.epsilon)
+        if own.regression
+        else vk.TreeClassifier(balanced=bool(options.balanced), cost_factor=own.cost_factor)
     )
     model.set_params(C=options.cost, nystrom=options.nystrom, seed=options.seed)
     model.set_params(kernel=combined(parts, n_jobs=options.jobs)).fit(examples, labels).save(output)

@@ -46,7 +46,7 @@ class RoleInventory:
         ]
 
     def serving(self, sense: str) -> str:
-        """Return the sense whose sense is used for this one."""
+        """Return the sense whose roles are used for this one."""
         return NONE if self._is_propbank and sense not in self.rows else sense
 
     def offers(self, sense: str) -> bool:
