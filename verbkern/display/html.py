@@ -1,4 +1,4 @@
-"""HTML in which text stays text."""
+"""Building HTML for notebooks and reports. All text is escaped unless it is `Markup`."""
 
 from __future__ import annotations
 
@@ -40,6 +40,8 @@ def tag(name: str, *children: object, **attributes: object) -> Markup:
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Markup:
+    """Make a table, with the cells that look like numbers aligned to the right."""
+
     def cell(value: object) -> Markup:
         numeric = not isinstance(value, Markup) and not str(value).strip("+-0123456789.,%")
         return tag("td", value, class_="number") if numeric else tag("td", value)
@@ -57,17 +59,39 @@ class Displayable:
     """A result that shows itself in Jupyter, and whose main table converts to pandas."""
 
     def html(self) -> Markup:
+        """Render the result.
+
+        Returns
+        -------
+        str
+            An HTML fragment.
+        """
         raise NotImplementedError
 
     def records(self) -> list[dict[str, Any]]:
+        """List the rows of the table that `to_pandas` gives.
+
+        Returns
+        -------
+        list of dict
+            Each row's values, by the name of their column.
+        """
         raise NotImplementedError
 
     def _repr_html_(self) -> str:
         return styled(self.html())
 
     def to_pandas(self) -> Any:
+        """Convert the main table to a data frame. This needs pandas, from the extra ``jupyter``.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row for each of `records`.
+        """
         return need("pandas", "jupyter").DataFrame(self.records())
 
 
 def bar(share: float, colour: str = "") -> Markup:
+    """Make a bar of a chart, of length `share` from 0 to 1. `colour` is "" or "other"."""
     return tag("span", class_=f"bar {colour}", style=f"width: {share * 7:.2f}em")

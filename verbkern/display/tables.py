@@ -15,6 +15,7 @@ def printable(text: str) -> str:
 
 
 def percent(share: float | None) -> str:
+    """Format a share from 0 to 1 as a percentage, and None as a dash."""
     return "-" if share is None else f"{share:.2%}"
 
 

@@ -20,20 +20,29 @@ from verbkern.syntax.relations import (
 )
 from verbkern.syntax.sentence import NO_HEAD, Instance, Sentence
 
-_DEPENDENTS_A_SIDE = 8  # keeps a predicate's candidates few in a sentence of any length
+# Only this many dependents on each side are looked at, so that a long sentence has few candidates.
+_DEPENDENTS_A_SIDE = 8
 _CLOSING = {")": "(", "]": "["}
 
+# These limit the steps up from a predicate, the steps down from an ancestor to an argument, and the
+# dependents of an argument's head that its subtree includes.
 _ANCESTORS, _LONGEST_PATH, _MOST_PARTS = 5, 6, 4
 
 
 class Span(NamedTuple):
+    """The tokens from `start` up to but not including `stop`, and the one that is their head."""
+
     start: int
     stop: int
     head: int
 
 
 class Parse:
-    """A sentence in Universal Dependencies, with what all its predicates need to know of it."""
+    """A sentence in Universal Dependencies, with facts that all its predicates share.
+
+    For each token, `first` and `stop` bound its subtree, `depth` counts the steps to the root, and
+    `marker` is the lemma of its preposition or subordinating word, or else "".
+    """
 
     def __init__(self, sentence: Sentence, known_relations: Set[str] | None = None) -> None:
         self.sentence = sentence = with_known_names(as_universal(sentence), known_relations)
@@ -64,7 +73,7 @@ class Parse:
         return below[max(place - _DEPENDENTS_A_SIDE, 0) : place + _DEPENDENTS_A_SIDE]
 
     def trimmed(self, start: int, stop: int) -> tuple[int, int]:
-        """Drop punctuation from both ends, but for a bracket that was opened inside."""
+        """Drop punctuation from both ends of a span, except a bracket that was opened inside it."""
         is_punctuation, forms = self.is_punctuation, self.sentence.forms
         while start < stop and is_punctuation[start]:
             start += 1
@@ -75,13 +84,17 @@ class Parse:
         return start, stop
 
     def span(self, tokens: range) -> Span:
-        """Return a given span with its head: the highest word, and of several the first."""
+        """Return a span with its head, which is its first word among those nearest to the root."""
         head = min(tokens, key=lambda token: (self.is_punctuation[token], self.depth[token]))
         return Span(tokens.start, tokens.stop, head)
 
 
 class Clause:
-    """A predicate in its parse, with its sense: a frame, a class, or `none`."""
+    """A predicate in its parse, with its sense: a frame, a class, or `none`.
+
+    `verb` is the lemma with any particle, `valence` lists the relations of its complements, and
+    `slots` gives the understood function, such as "subject", of each word that has one.
+    """
 
     def __init__(self, parse: Parse, instance: Instance, sense: str) -> None:
         self.parse, self.instance, self.target, self.sense = parse, instance, instance.target, sense
@@ -105,7 +118,10 @@ class Clause:
         self.slots = {head: role for role, head in understood_slots(sentence, target)}
 
     def path(self, token: int) -> str:
-        """Return the relations from the predicate up to a common ancestor and down to a token."""
+        """Return the relations from the predicate up to a common ancestor and down to a token.
+
+        A token that is too many steps away has the path "far".
+        """
         if (path := self._paths.get(token)) is None:
             sentence, down, above = self.parse.sentence, "", token
             for _ in range(_LONGEST_PATH):
@@ -131,7 +147,7 @@ class Clause:
         return min(parse.stop[branch], head), stop
 
     def parts(self, span: Span) -> tuple[int, ...]:
-        """Return the first few words of a span that hang from its head."""
+        """Return the first few dependents of a span's head that lie inside the span."""
         (start, stop, head), is_punctuation = span, self.parse.is_punctuation
         inside = [
             n for n in self.parse.near(head, head) if start <= n < stop and not is_punctuation[n]
@@ -152,7 +168,10 @@ Gold = dict[tuple[int, int], str]  # a predicate's roles, by the bounds of their
 def clauses(
     instances: Iterable[Instance], senses: Iterable[str], known_relations: Set[str] | None = None
 ) -> Iterator[Clause]:
-    """Yield each instance's clause, for a model that knows some relations or is to be fitted."""
+    """Yield each instance's clause. Consecutive instances of a sentence share one `Parse`.
+
+    `known_relations` are those of a fitted model's training parses, and None during training.
+    """
     sentence = None
     for instance, sense in zip(instances, senses, strict=True):
         if instance.sentence is not sentence:
@@ -161,9 +180,14 @@ def clauses(
 
 
 def candidates(clause: Clause, heads: bool, paths: Container[str] | None = None) -> list[Span]:
-    """Return possible arguments, as heads or as spans, at the end of `paths` or of any path."""
+    """Return the phrases that could be a predicate's arguments.
+
+    With `heads`, each is a single word and not a span. With `paths`, only those whose head is
+    reached by one of these paths are kept.
+    """
     parse, target, found = clause.parse, clause.target, dict.fromkeys(_heads(clause))
-    for above in clause.ancestors[:2] if heads else ():  # "but" and "no" can be adjuncts
+    # Function words such as "but" and "no" can be adjuncts, so heads may be these too.
+    for above in clause.ancestors[:2] if heads else ():
         found |= {
             token: None for token in parse.near(above, target) if not parse.is_punctuation[token]
         }
@@ -172,7 +196,11 @@ def candidates(clause: Clause, heads: bool, paths: Container[str] | None = None)
 
 
 def _heads(clause: Clause) -> Iterator[int]:
-    """Yield the predicate's ancestors, what hangs from it or them, and a little of the rest."""
+    """Yield the words that could head an argument.
+
+    They are the predicate's ancestors, the content words that depend on it or on them, and the
+    dependents of those words, unless they are both high in the tree and after the predicate.
+    """
     parse, is_function_word = clause.parse, clause.parse.is_function_word
     yield from clause.ancestors[1:]
     for height, above in enumerate(clause.ancestors):
@@ -184,6 +212,7 @@ def _heads(clause: Clause) -> Iterator[int]:
 
 
 def _spans(clause: Clause, heads: Iterable[int]) -> list[Span]:
+    """Return the distinct spans of these heads, except those that contain the predicate."""
     found: dict[tuple[int, int], int] = {}
     for head in heads:
         for start, stop in _extents(clause, head):
@@ -194,18 +223,20 @@ def _spans(clause: Clause, heads: Iterable[int]) -> list[Span]:
 
 
 def _extents(clause: Clause, head: int) -> list[tuple[int, int]]:
-    """Return a head's phrase, and the ones that a wrong attachment would have spoilt."""
+    """Return the bounds of a head's phrase, and others that undo common errors of attachment."""
     parse, (start, stop) = clause.parse, clause.phrase(head)
     below = [n for n in parse.near(head, head) if start <= n < stop and not parse.is_punctuation[n]]
     starts = [start]
-    if head in clause.ancestors:  # of a governor, the noun phrase may be wanted without its clause
+    # If the head governs the predicate, the argument may be its noun phrase without the clause.
+    if head in clause.ancestors:
         starts += [parse.first[token] for token in below[1:] if token < head] + [head]
     elif below and below[0] < head and parse.sentence.relations[below[0]] in OPENS_PHRASE:
         starts.append(parse.stop[below[0]])
-    # What follows the head may belong to something else.
+    # A dependent after the head may be attached wrongly, so the phrase may end before any of them.
     stops = [stop, *(parse.first[token] for token in below if token > head)]
     extents = [(first, last) for first in starts for last in stops]
-    # Or one phrase was parsed as several: it then ends with the next one or two, or the last.
+    # One phrase may also have been parsed as several dependents of the predicate. It then runs to
+    # the end of the next one, the one after that, or the last.
     if parse.sentence.heads[head] == clause.target:
         later = [
             n for n in parse.near(clause.target, head) if n > head and not parse.is_punctuation[n]

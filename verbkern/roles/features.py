@@ -21,19 +21,28 @@ from verbkern.vectors.contexts import WORD_WIDTH, Encoding
 
 Features = tuple[str, ...]  # a value for each kind of feature, always in the same order
 
+# A feature's value must occur this often in training to get weights of its own.
 _LEAST_COUNT = 2
 _ROWS_AT_ONCE = 20_000
 
-SHAPE_KINDS, ROLE_KINDS = 14, 31  # a stored model depends on these features, and on their order
+# The lengths of `shape_features` and `role_features`. A stored model depends on those features and
+# on their order.
+SHAPE_KINDS, ROLE_KINDS = 14, 31
 
-_ROUGHLY = "0123445555666666"  # indexed by a count, gives it on a scale that grows coarser
+# Indexing this by a count from 0 to 15 gives the count's bin. Larger counts share wider bins.
+_ROUGHLY = "0123445555666666"
+# The value of a feature whose word does not exist, as at the edge of the sentence.
 _EDGE = "|"
 
 _WORDS_IN_CONTEXT = 6
 
 
 class Vocabulary:
-    """`values` lists each kind's. A kind's first number stands for all its rare values."""
+    """Numbers the values of symbolic features, as rows of a network's embeddings.
+
+    `values` lists the known values of each kind of feature. Each kind has one more number, its
+    first, which stands for all its rare and unseen values.
+    """
 
     def __init__(self, values: Sequence[Sequence[str]]) -> None:
         self.values = values
@@ -42,7 +51,7 @@ class Vocabulary:
 
     @classmethod
     def learn(cls, rows: Iterable[Features]) -> tuple[Vocabulary, np.ndarray]:
-        """Return the rows' vocabulary and their numbers, without holding all their strings."""
+        """Learn a vocabulary, and number the rows, without holding all their strings in memory."""
         seen, numbers = _number_all(rows)
         values = []
         for column, found in zip(numbers.T, seen, strict=True):
@@ -57,7 +66,7 @@ class Vocabulary:
         return int(self._first[-1])
 
     def number(self, rows: Sequence[Features]) -> np.ndarray:
-        """Return an array of shape (rows, kinds)."""
+        """Return the number of each feature's value, in an array of shape (rows, kinds)."""
         numbers = np.empty((len(rows), len(self.values)), np.int32)
         for kind, column in enumerate(zip(*rows, strict=True)):
             numbers[:, kind] = list(map(self._numbers[kind].get, column, repeat(0)))
@@ -65,7 +74,7 @@ class Vocabulary:
 
 
 def _number_all(rows: Iterable[Features]) -> tuple[list[list[str]], np.ndarray]:
-    """Return each kind's values in the order met, and the rows as places among them."""
+    """Return each kind's values in order of appearance, and the rows as indices into those."""
     rows, parts = iter(rows), []
     tables: list[dict[str, int]] = []
     while batch := list(islice(rows, _ROWS_AT_ONCE)):
@@ -80,7 +89,7 @@ def _compared(ours: int, theirs: int) -> str:
 
 
 def shape_features(clause: Clause, span: Span) -> Features:
-    """Return what tells an argument from other phrases, with few words in it."""
+    """Return the mostly syntactic features that tell an argument from other phrases."""
     parse, target, (start, stop, head) = clause.parse, clause.target, span
     tags, path = parse.tags, clause.path(head)
     side, gap = ("<", target - stop) if head < target else (">", max(start - target - 1, 0))
@@ -106,7 +115,7 @@ def shape_features(clause: Clause, span: Span) -> Features:
 
 
 def role_features(clause: Clause, span: Span) -> Features:
-    """Return what tells one role from another."""
+    """Return the features that tell roles apart: the shape features, the sense and the words."""
     parse, target, (start, stop, head) = clause.parse, clause.target, span
     lemmas, sentence, path = parse.lemmas, parse.sentence, clause.path(head)
     slot = clause.slots.get(head) or f"{path}{parse.marker[head]}"
@@ -134,7 +143,11 @@ def role_features(clause: Clause, span: Span) -> Features:
 
 
 def argument_subtree(clause: Clause, head: int, parts: Sequence[int]) -> Tree:
-    """Return the LCT that joins a predicate to an argument's head, with that head's `parts`."""
+    """Return the LCT that joins a predicate to an argument's head, with that head's `parts`.
+
+    The label of the head's relation gets the suffix "-ARG", to show the kernel which is the
+    argument.
+    """
     parse, kept = clause.parse, defaultdict(list, {head: list(parts)})
     heads, top = parse.sentence.heads, head
     if clause.path(head) != "far":
@@ -161,11 +174,15 @@ class Scales(NamedTuple):
 
 @dataclass
 class DenseFeatures:
-    """The dense inputs of role classification. With no landmarks and no encoder there are none."""
+    """The real-valued inputs of role classification.
+
+    With landmarks, they are the Nyström features of the argument's subtree and any word vectors of
+    its head and its predicate. An encoder adds contextual vectors. With neither, there are none.
+    """
 
     kernel: TreeKernel
     landmarks: Sequence[Tree]
-    components: np.ndarray  # Nyström's, from kernel values with the landmarks to features
+    components: np.ndarray  # the Nyström map from kernel values with the landmarks to features
     encoding: Encoding | None
     scales: Scales
     _indexed: Any = field(default=None, init=False, repr=False)
@@ -192,7 +209,7 @@ class DenseFeatures:
         return len(self.landmarks) + 2 * self._word_width + in_context
 
     def of(self, phrases: Sequence[Phrase]) -> np.ndarray:
-        """Return an array of shape (phrases, `width`)."""
+        """Return the inputs of some phrases, in an array of shape (phrases, `width`)."""
         blocks = [np.empty((len(phrases), 0), np.float32)]
         if self.landmarks:
             blocks.append(self.scales.subtree * self._subtrees(phrases))
@@ -209,7 +226,7 @@ class DenseFeatures:
 
     def _subtrees(self, phrases: Sequence[Phrase]) -> np.ndarray:
         landmarks = self._indexed = self._indexed or self.kernel.index(self.landmarks)
-        # Rival spans of one head often have the same subtree.
+        # Candidate spans with the same head often have the same subtree, which is compared once.
         numbers: dict[tuple[Clause, int, tuple[int, ...]], int] = {}
         keys = ((clause, span.head, clause.parts(span)) for clause, span in phrases)
         places = [numbers.setdefault(key, len(numbers)) for key in keys]

@@ -47,8 +47,11 @@ from verbkern.verbs.base import SmoothedModel
 from verbkern.verbs.classifier import VerbClassifier
 from verbkern.verbs.data import labelled
 
-_HIDDEN_SENSES = 0.1  # this share of the training predicates stands for the verbs with no class
+# This share of the training predicates is given the sense `none`, so that the model also learns to
+# label verbs whose class is unknown.
+_HIDDEN_SENSES = 0.1
 _WEIGHTS = ("embeddings", "projection", "options")
+# These parameters are not plain values, so a model file stores them apart from the other settings.
 _STORED_APART = ("kernel", "vectors", "lexicon", "mapping")
 
 
@@ -196,11 +199,13 @@ class RoleLabeller(SmoothedModel):
         lexicon: RoleLexicon | None,
         kernel: TreeKernel,
     ) -> VerbClassifier | None:
+        """Train the verb classifier that predicts senses, if roles depend on one."""
         if not senses.key:
             return None
         labels = senses.marked(instances)
         if senses.thematic and senses.key == VERB_CLASS:
-            # The class of "give up" is not one of "give", under which it would be learned.
+            # The classifier knows verbs by lemma, so it would learn the class of "give up" as one
+            # of "give". Such instances are left out.
             is_own = (lexical_unit(each) == f"{each.lemma}.v" for each in instances)
             labels = [label if own else None for label, own in zip(labels, is_own, strict=True)]
         shared = "kernel", "vectors", "encoder", "keep_sentences", "seed"
@@ -210,6 +215,20 @@ class RoleLabeller(SmoothedModel):
         return classifier._fit(labelled(keyed, labels, weights), kernel)
 
     def set_params(self, **params: Any) -> Self:
+        """Set parameters, as for any scikit-learn estimator.
+
+        `keep_sentences` is also passed on to a fitted `classifier_`, so it needs no new fit.
+
+        Parameters
+        ----------
+        **params : dict
+            The new values by name. ``kernel__lam`` names a parameter of the kernel.
+
+        Returns
+        -------
+        self
+            The labeller.
+        """
         if "keep_sentences" in params and (classifier := getattr(self, "classifier_", None)):
             classifier.keep_sentences = params["keep_sentences"]  # it acts when the model is saved
         return super().set_params(**params)
@@ -285,6 +304,7 @@ class RoleLabeller(SmoothedModel):
         return self._known_senses(sense or NONE for sense in senses)
 
     def _known_senses(self, senses: Iterable[str]) -> list[str]:
+        """Spell each sense as the model does, such as `13.5.1` for `get-13.5.1`."""
         known = self.stages_.classifier.inventory.rows
         if known.keys() >= set(senses := list(senses)):
             return senses
@@ -430,7 +450,8 @@ class RoleLabeller(SmoothedModel):
             "landmarks": parts.store_trees(second.dense_features.landmarks),
             "encoding": parts.store_encoding(second.dense_features.encoding),
         }
-        if self.classifier_:  # it has the same kernel, whose vectors are then stored once
+        # The classifier has the same kernel, so its copy of the word vectors serves both.
+        if self.classifier_:
             stored["verbs"] = self.classifier_._to_archive()
         else:
             stored["kernel"] = self._store_kernels()
@@ -461,6 +482,7 @@ def _warn(message: str) -> None:
 
 
 def _checked(instances: Sequence[Instance], y: Iterable[Any]) -> list[Sequence[Argument]]:
+    """Return `y` as a list, after checking that it has valid arguments for each predicate."""
     if len(arguments := list(y)) != len(instances):
         raise VerbkernError(f"got {len(instances)} predicates, but {len(arguments)} lists")
     for instance, found in zip(instances, arguments, strict=True):
@@ -481,6 +503,7 @@ def _check_spans(instance: Instance, spans: Iterable[range]) -> None:
 def _translated(
     thematic: Thematic | None, instances: Sequence[Instance], arguments: list[Sequence[Argument]]
 ) -> list[Sequence[Argument]]:
+    """Turn frame elements into thematic roles, if there is a mapping."""
     if thematic is None:
         return arguments
     return list(map(thematic.translate, labels_of(instances, FRAME), arguments))

@@ -1,8 +1,11 @@
-"""A choice among roles, from one hidden layer over features and kernel values.
+"""The neural network that chooses a phrase's role, with one hidden layer.
 
 An SVM for each role would compare every phrase with thousands of support examples, and could not
-share what it learns of `Agent` between frames. Here an option's vector is a sum of shared parts.
-scikit-learn's networks update every weight at every step, and cannot restrict a case's options.
+share what it learns of `Agent` between frames. scikit-learn's networks update every weight at every
+step, and cannot restrict which outputs an example may have.
+
+A "case" is one phrase to label, and an "option" is one output: a role of one sense. An option's
+vector is the sum of a part of its own and a part shared by all roles of the same name.
 """
 
 from __future__ import annotations
@@ -18,7 +21,7 @@ from scipy import sparse
 from verbkern import progress
 from verbkern.syntax.labels import NONE
 
-NO_ROLE = 0  # the option that every sense has
+NO_ROLE = 0  # the option "not an argument", which every sense has
 _NUMBERED = re.compile(r"A(RG)?[0-5]")
 
 # Chosen on held-out parts of FrameNet 1.7's and Universal PropBank's training data.
@@ -29,7 +32,11 @@ _LEAST_STEPS, _LEAST_EPOCHS, _MOST_EPOCHS = 400, 4, 60
 
 
 class RoleInventory:
-    """`roles` lists each sense's roles. A predicate with no sense has those under `none`."""
+    """The roles that each sense allows, numbered as the network's options.
+
+    `roles` lists each sense's roles, with those of a predicate with no sense under `none`. `rows`
+    numbers the senses, `options` holds the options of each row, and `names` each option's role.
+    """
 
     def __init__(self, roles: Mapping[str, Iterable[str]]) -> None:
         self.roles = {sense: sorted(names) for sense, names in sorted(roles.items())}
@@ -38,7 +45,7 @@ class RoleInventory:
         shared = self.roles[NONE] if self._is_propbank else []
         pairs = [(NONE, ""), *((sense, name) for sense, own in self.roles.items() for name in own)]
         self._options = {pair: number for number, pair in enumerate(pairs)}
-        self.names = [name for _, name in pairs]  # of each option's role
+        self.names = [name for _, name in pairs]
         self.rows = {sense: row for row, sense in enumerate(self.roles)}
         self.options = [
             np.unique([NO_ROLE, *(self.option(sense, name) for name in (*shared, *own))])
@@ -46,26 +53,30 @@ class RoleInventory:
         ]
 
     def serving(self, sense: str) -> str:
-        """Return the sense whose roles are used for this one."""
+        """Return the sense whose roles to use: `none` for an unseen PropBank sense, else itself."""
         return NONE if self._is_propbank and sense not in self.rows else sense
 
     def offers(self, sense: str) -> bool:
+        """Tell whether a sense is known and has any role."""
         return sense in self.rows and len(self.options[self.rows[sense]]) > 1
 
     def option(self, sense: str, role: str) -> int:
+        """Return the option for a role of a sense, or else for that role with no sense."""
         return self._options.get((sense, role)) or self._options[NONE, role]
 
     def option_parts(self) -> np.ndarray:
-        """Give each option a part of its own, and one shared by all roles of its name."""
+        """Return each option's two rows of weights: one shared by its role's name, one its own."""
         shared = np.unique(self.names, return_inverse=True)[1]
         return np.column_stack([shared, shared.max() + 1 + np.arange(len(shared))])
 
 
 class Inputs(NamedTuple):
-    features: np.ndarray  # numbers, of shape (cases, kinds)
+    """The network's inputs for some cases, with one row for each."""
+
+    features: np.ndarray  # numbers from a `Vocabulary`, of shape (cases, kinds)
     dense: np.ndarray  # of shape (cases, any)
     sense: np.ndarray  # each case's row of the inventory
-    is_argument: np.ndarray  # where that is known, NO_ROLE is not offered
+    is_argument: np.ndarray  # true for a case that is known to be an argument, and so needs a role
 
     def take(self, chosen: np.ndarray | slice) -> Inputs:
         return Inputs(*(each[chosen] for each in self))
@@ -73,6 +84,8 @@ class Inputs(NamedTuple):
 
 @dataclass(frozen=True)
 class Network:
+    """The weights. The hidden layer is the ReLU of summed embeddings and projected dense inputs."""
+
     embeddings: np.ndarray  # of shape (features, width)
     projection: np.ndarray  # of shape (dense inputs, width)
     options: np.ndarray  # of shape (options, width)
@@ -80,7 +93,10 @@ class Network:
     def best_roles(
         self, cases: Inputs, inventory: RoleInventory, step: int
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Return each case's likeliest option but NO_ROLE, and its probability."""
+        """Return each case's likeliest option other than NO_ROLE, and its probability.
+
+        Options are scored for `step` cases at a time, since a small batch needs few of them.
+        """
         inputs = _indicators(cases.features, len(self.embeddings))
         hidden = np.maximum(inputs @ self.embeddings + cases.dense @ self.projection, 0)
         best, chances = np.empty(len(hidden), int), np.empty(len(hidden))
@@ -94,13 +110,14 @@ class Network:
 
 
 def _indicators(numbers: np.ndarray, size: int) -> sparse.csr_array:
+    """Return a sparse matrix with `size` columns, and a 1 at each of each row's `numbers`."""
     starts = np.arange(0, numbers.size + 1, numbers.shape[1], dtype=np.int32)
     ones = np.ones(numbers.size, np.float32)
     return sparse.csr_array((ones, numbers.ravel(), starts), (len(numbers), size))
 
 
 def _offer(cases: Inputs, inventory: RoleInventory) -> tuple[np.ndarray, np.ndarray]:
-    """Return the options that some case has, and which each has, of shape (cases, offered)."""
+    """Return the options that any case allows, and a mask of shape (cases, those options)."""
     used, sense = np.unique(cases.sense, return_inverse=True)
     rows = [inventory.options[row] for row in used.tolist()]
     sizes = np.array(list(map(len, rows)))
@@ -113,7 +130,7 @@ def _offer(cases: Inputs, inventory: RoleInventory) -> tuple[np.ndarray, np.ndar
 
 
 def _softmax(scores: np.ndarray, allowed: np.ndarray) -> np.ndarray:
-    """Few of a batch's options are any one case's, so only those are worked on."""
+    """Take each row's softmax over only its allowed entries, which are usually few."""
     sizes = np.count_nonzero(allowed, axis=1)
     firsts, kept = sizes.cumsum() - sizes, scores[allowed]
     odds = np.exp(np.maximum(kept - np.maximum.reduceat(kept, firsts).repeat(sizes), -50))
@@ -123,7 +140,7 @@ def _softmax(scores: np.ndarray, allowed: np.ndarray) -> np.ndarray:
 
 
 class _Table:
-    """Rows of weights under AdaGrad, which steps further for rarer rows."""
+    """A matrix of weights trained by AdaGrad, so that rarely used rows take larger steps."""
 
     def __init__(self, weights: np.ndarray, rate: float) -> None:
         self.weights, self._rate = weights, rate
@@ -150,7 +167,12 @@ def train_network(
     rng: np.random.Generator,
     sample_weight: np.ndarray | None = None,
 ) -> Network:
-    """Maximise the likelihood of each case's answer among its sense's options."""
+    """Train a network to give each case its answer, among the options of its sense.
+
+    The loss is cross-entropy, minimised on mini-batches with dropout. `answers` holds each case's
+    right option, `feature_count` is the size of the vocabulary, and `width` that of the hidden
+    layer.
+    """
 
     def drawn(rows: int) -> np.ndarray:
         return 0.02 * rng.standard_normal((rows, width), np.float32)
@@ -185,6 +207,6 @@ def train_network(
         parts.step(part_rows, summing.T @ (error.T @ hidden), pace)
         embeddings.step(rows, inputs.T @ backward, pace)
         projection.step(slice(None), dense.T @ backward, pace)
-    # Rounded as a model file holds them, so that saving changes no answer.
+    # The weights are rounded to float16, as in a model file, so that saving changes no answer.
     weights = embeddings.weights, projection.weights, parts.weights[parts_of].sum(axis=1)
     return Network(*(each.astype(np.float16).astype(np.float32) for each in weights))

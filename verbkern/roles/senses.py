@@ -29,7 +29,10 @@ AUTO = "auto"
 
 
 class Thematic(NamedTuple):
-    """The tables of `verbkern map`: the 2006 paper's reading of FrameNet (section 4.2)."""
+    """The tables of `verbkern map`, which turn frames into classes and their elements into roles.
+
+    The roles are VerbNet's thematic ones, as in section 4.2 of the 2006 paper.
+    """
 
     classes: dict[str, str]  # by frame
     verb_classes: dict[str, dict[str, str]]  # by frame and verb, where the table lists the verbs
@@ -37,7 +40,7 @@ class Thematic(NamedTuple):
 
     @classmethod
     def read(cls, path: PathLike, instances: Iterable[Instance]) -> Thematic:
-        """Read the tables. They must be of these instances' release of FrameNet."""
+        """Read the tables, and check that they cover the frames of these instances."""
         if not (frames := Counter(filter(None, labels_of(instances, FRAME)))):
             raise VerbkernError(f"a mapping applies to FrameNet, but no predicate has {FRAME}=")
         table = LinkTable(path)
@@ -46,13 +49,16 @@ class Thematic(NamedTuple):
         return cls({frame: table.verb_class(frame) for frame in roles}, table.verb_links, roles)
 
     def class_of(self, frame: str | None, instance: Instance) -> str | None:
-        """Return the class of a predicate in a frame, which is one that lists its verb."""
+        """Return the class of a verb in a frame, or the frame's class if it lists no verbs."""
         if frame not in self.verb_classes:
             return self.classes.get(frame or "")
         return self.verb_classes[frame].get(lexical_unit(instance).removesuffix(".v"), NONE)
 
     def translate(self, frame: str | None, arguments: Iterable[Argument]) -> list[Argument]:
-        """An element with no thematic role is left out. With no frame, they are roles already."""
+        """Rename a frame's elements as thematic roles, leaving out those that have none.
+
+        If `frame` is None, the arguments are taken to have thematic roles already.
+        """
         if frame is None:
             return list(arguments)
         roles = self.roles.get(frame, {})
@@ -74,13 +80,17 @@ class RoleLexicon(NamedTuple):
 
 
 class Senses(NamedTuple):
-    key: str | None  # in MISC; None if roles depend on no sense
+    """Where each predicate's sense comes from: a key in the MISC column, and any mapping."""
+
+    key: str | None  # None if roles depend on no sense
     thematic: Thematic | None
 
     @classmethod
     def chosen(
         cls, given: str | None, thematic: Thematic | None, instances: Sequence[Instance]
     ) -> Senses:
+        """Resolve `RoleLabeller`'s parameter `given` to a key that the instances have."""
+
         def count(key: str) -> int:
             return sum(map(bool, cls(key, thematic).marked(instances)))
 
@@ -97,7 +107,7 @@ class Senses(NamedTuple):
         return cls(key if count(key) else None, thematic)
 
     def marked(self, instances: Sequence[Instance]) -> list[str | None]:
-        """Return what MISC says or implies, and None where it is silent."""
+        """Return each predicate's sense from MISC or the mapping, or None if neither gives one."""
         if self.key is None:
             return [NONE] * len(instances)
         senses = one_spelling(labels_of(instances, self.key))
@@ -108,7 +118,7 @@ class Senses(NamedTuple):
 
     @property
     def has_frame_elements(self) -> bool:
-        """Unlike other roles, those mean nothing outside their frame."""
+        """Whether the roles are frame elements, which mean nothing outside their own frame."""
         return self.key == FRAME and not self.thematic
 
     def inventory(
@@ -117,7 +127,11 @@ class Senses(NamedTuple):
         arguments: Iterable[Sequence[Argument]],
         lexicon: RoleLexicon | None,
     ) -> RoleInventory:
-        """Allow each sense its roles in training, and those listed for it that training has."""
+        """Decide which roles each sense allows.
+
+        They are the roles that it has in the training data, and those that the lexicon or the
+        mapping lists for it, provided that they occur with some sense in training.
+        """
         roles: dict[str, set[str]] = defaultdict(set)
         for sense, found in zip(senses, arguments, strict=True):
             roles[sense].update(each.role for each in found)
@@ -129,6 +143,7 @@ class Senses(NamedTuple):
         return RoleInventory(roles)
 
     def _listed(self, lexicon: RoleLexicon | None) -> Iterator[tuple[str, Iterable[str]]]:
+        """Yield senses with the roles that the mapping or the lexicon lists for them."""
         if self.thematic and self.key == FRAME:
             yield from ((frame, own.values()) for frame, own in self.thematic.roles.items())
             return

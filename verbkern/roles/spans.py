@@ -1,4 +1,4 @@
-"""Labelled spans, and keeping them apart."""
+"""Labelled spans, and how overlaps between them are resolved."""
 
 from __future__ import annotations
 
@@ -12,15 +12,27 @@ from verbkern.syntax.relations import OUTSIDE_NOUN_PHRASE, without_subtype
 
 
 class Thresholds(NamedTuple):
-    """The least probabilities at which a phrase is kept. F1 is best served by under even odds."""
+    """The least probabilities for keeping a phrase. F1 is highest with most of them under 0.5."""
 
-    candidate: Share = 0.1  # for identification; classification rejects more
+    candidate: Share = 0.1  # in argument identification, after which classification rejects more
     role: Share = 0.3
     repeated_role: Share = 0.5  # for a role that another span already has
 
 
 class RoleSpan(NamedTuple):
-    """A role's span, from token `start` up to `stop`."""
+    """An argument that `RoleLabeller.label` found, with its role.
+
+    Parameters
+    ----------
+    role : str
+        The name of the role.
+    start : int
+        The argument's first token, counted from 0.
+    stop : int
+        The token after its last one.
+    confidence : float
+        The probability of the role.
+    """
 
     role: str
     start: int
@@ -28,11 +40,18 @@ class RoleSpan(NamedTuple):
     confidence: float
 
     def argument(self) -> Argument:
+        """Convert the span to the form that `RoleLabeller.fit` takes.
+
+        Returns
+        -------
+        Argument
+            An argument with this role and one piece.
+        """
         return Argument(self.role, [range(self.start, self.stop)])
 
 
 def role_spans(arguments: Iterable[Iterable[Argument]]) -> set[tuple[int, range, str]]:
-    """Return each predicate's number with each of its spans and that span's role."""
+    """Return a (predicate's number, span, role) triple for each piece of each argument."""
     return {
         (number, piece, role)
         for number, found in enumerate(arguments)
@@ -42,7 +61,7 @@ def role_spans(arguments: Iterable[Iterable[Argument]]) -> set[tuple[int, range,
 
 
 def without_overlaps(options: Iterable[RoleSpan], least: Thresholds) -> list[RoleSpan]:
-    """Take the surest spans first."""
+    """Choose spans greedily, the most probable first, skipping overlaps and improbable ones."""
     taken: list[RoleSpan] = []
     for option in sorted(options, key=lambda each: -each.confidence):
         is_repeat = any(each.role == option.role for each in taken)
@@ -54,7 +73,7 @@ def without_overlaps(options: Iterable[RoleSpan], least: Thresholds) -> list[Rol
 
 
 def widened(clause: Clause, heads: Sequence[RoleSpan]) -> list[RoleSpan]:
-    """Widen heads, which are in order, to phrases that do not overlap."""
+    """Widen one-word arguments, given in sentence order, to phrases that do not overlap."""
     phrases = {each: _phrase(clause, each.start) for each in heads}
 
     def is_inside(head: RoleSpan, other: RoleSpan) -> bool:

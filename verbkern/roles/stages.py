@@ -23,24 +23,32 @@ from verbkern.syntax.labels import NONE
 from verbkern.syntax.relations import IN_EVERY_SCHEME, UNIVERSAL, without_subtype
 from verbkern.vectors.contexts import Encoding
 
+# Identification uses the same network as classification, with "argument" as the only role.
 IS_ARGUMENT = RoleInventory({NONE: ["argument"]})
 _IDENTIFIER_WIDTH = 32
-_MOST_PREDICATES = 20_000  # more gain nothing, since this stage sees few words
-_LEAST_YIELD = 0.03  # the share of a path's ends that are arguments
-# This is under `Thresholds.candidate`, so that stage 2 learns from more rejects than it then sees.
+# Identification trains on at most this many predicates. It has few lexical features, so more data
+# does not help it.
+_MOST_PREDICATES = 20_000
+# A dependency path is searched only if at least this share of the words it reaches are arguments.
+_LEAST_YIELD = 0.03
+# This is lower than `Thresholds.candidate`, so that classification is trained on more non-arguments
+# than it meets in prediction.
 LEAST_CHANCE_IN_TRAINING = 0.05
 
 _CLASSIFIER_WIDTH = 128
 _PHRASES_AT_ONCE = 10_000
-_CASES_AT_ONCE = 128  # few enough that their senses offer few roles between them
+# A batch this small has few senses, and so few roles need to be scored for it.
+_CASES_AT_ONCE = 128
 
 PREDICATES_AT_ONCE = 1_000
 
 
 @dataclass(frozen=True)
 class Identifier:
-    heads: bool  # an argument is its head word, and not a span
-    paths: frozenset[str]  # from a predicate to a phrase that is worth a look
+    """The first stage, which picks the candidate phrases that may be arguments."""
+
+    heads: bool  # whether an argument is just its head word, and not a span
+    paths: frozenset[str]  # the dependency paths from a predicate along which to seek arguments
     vocabulary: Vocabulary
     network: Network
 
@@ -63,6 +71,7 @@ class Identifier:
         return cls(heads, paths, vocabulary, network)
 
     def identify(self, clauses: Sequence[Clause], least_chance: float) -> list[Phrase]:
+        """Return the candidates whose probability of being an argument is high enough."""
         phrases = _candidates(clauses, self.heads, self.paths)
         cases = _cases(self.vocabulary.number([shape_features(*each) for each in phrases]))
         _, chances = self.network.best_roles(cases, IS_ARGUMENT, len(phrases))
@@ -74,6 +83,7 @@ def _phrase_weights(phrases: Sequence[Phrase], weights: Mapping[Clause, float]) 
 
 
 def _fruitful_paths(gold: Mapping[Clause, Gold], heads: bool) -> frozenset[str]:
+    """Return the dependency paths that lead to an argument often enough in training."""
     tried, found = Counter[str](), Counter[str]()
     for clause, roles in gold.items():
         spans = candidates(clause, heads)
@@ -94,6 +104,8 @@ def _cases(features: np.ndarray) -> Inputs:
 
 @dataclass(frozen=True)
 class RoleClassifier:
+    """The second stage, which gives each phrase a role of its predicate's sense, or none."""
+
     inventory: RoleInventory
     vocabulary: Vocabulary
     dense_features: DenseFeatures
@@ -109,7 +121,11 @@ class RoleClassifier:
         dense_features: DenseFeatures,
         rng: np.random.Generator,
     ) -> RoleClassifier:
-        """Train on what stage 1 keeps. The arguments that it misses teach roles, but not bounds."""
+        """Train on the phrases that identification keeps, and on the arguments that it misses.
+
+        A missed one is marked as a known argument. It then teaches which role it has, but not
+        whether such a span is an argument.
+        """
         kept = {(clause, span[:2]) for clause, span in identified}
         phrases = list(identified) + [
             (clause, clause.parse.span(range(*bounds)))
@@ -134,7 +150,10 @@ class RoleClassifier:
         return cls(inventory, vocabulary, dense_features, network)
 
     def classify(self, phrases: Sequence[Phrase], are_arguments: bool) -> list[RoleSpan]:
-        """Return each phrase's likeliest role."""
+        """Return each phrase's likeliest role.
+
+        Unless `are_arguments` is true, the role's probability allows for the phrase having none.
+        """
         if not phrases:
             return []
         cases = Inputs(
@@ -156,9 +175,11 @@ def _sense_rows(inventory: RoleInventory, phrases: Sequence[Phrase]) -> np.ndarr
 
 @dataclass(frozen=True)
 class Stages:
+    """Both fitted stages, with the thresholds that turn their probabilities into arguments."""
+
     identifier: Identifier
     classifier: RoleClassifier
-    relations: frozenset[str]  # those of the training parses
+    relations: frozenset[str]  # the dependency relations of the training parses
     thresholds: Thresholds
 
     @classmethod
@@ -240,11 +261,15 @@ class Stages:
 
 
 def are_heads(arguments: Iterable[Iterable[Argument]]) -> bool:
+    """Tell whether every argument is marked by single words, as in CoNLL-2009."""
     return all(len(piece) == 1 for found in arguments for each in found for piece in each.pieces)
 
 
 def _gold(clause: Clause, arguments: Iterable[Argument], heads: bool) -> Gold:
-    """Only some annotators take in a span's last full stop, so training does without it."""
+    """Return a predicate's roles by the bounds of their spans, without punctuation at the ends.
+
+    Annotators differ on whether a span includes a final full stop, so training ignores it.
+    """
     gold = {}
     for role, pieces in arguments:
         for piece in pieces:

@@ -1,1 +1,1 @@
-"""Sentences, trees, the representations built from them, and flat arrays."""
+"""Parsed sentences, labelled trees, and the ways of turning a sentence into a tree."""

@@ -1,4 +1,4 @@
-"""Trees and sentences from other libraries' objects, none of which is imported here."""
+"""Converting spaCy's and NLTK's objects to trees and sentences, without importing either."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ EMPTY_TREE = Tree("EMPTY##tree")
 
 
 def is_from(item: object, library: str, *names: str) -> bool:
+    """Tell whether an object is an instance of one of a library's classes, by their names."""
     return any(c.__module__.startswith(library) and c.__name__ in names for c in type(item).__mro__)
 
 
@@ -83,7 +84,7 @@ def spacy_sentences(item: Any) -> Iterator[Any]:
 
 
 def as_items(items: Any) -> Iterable[Any]:
-    """Wrap a single item, which may itself be iterable."""
+    """Return an iterable of items. A string, a `Doc` or a `Span` counts as one item."""
     is_single = isinstance(items, str) or is_from(items, "spacy", "Doc", "Span")
     return [items] if is_single or not isinstance(items, Iterable) else items
 

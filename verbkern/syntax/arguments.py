@@ -72,6 +72,7 @@ def _content_head(sentence: Sentence, dependents: Dependents, token: int) -> int
 
 
 def _preposition(sentence: Sentence, dependents: Dependents, token: int) -> str | None:
+    """Return the preposition of a dependent, whether that is its head or its `case` marker."""
     if _content_head(sentence, dependents, token) != token:
         return sentence.lemma(token)
     markers = [n for n in dependents[token] if sentence.relations[n] == "case" and n < token]
@@ -79,6 +80,7 @@ def _preposition(sentence: Sentence, dependents: Dependents, token: int) -> str 
 
 
 def _shared_subject(sentence: Sentence, dependents: Dependents, verb: int) -> int | None:
+    """Find the subject that a verb takes from a governing verb, or the noun that it modifies."""
     names = sentence.relations
     for _ in range(_LONGEST_CHAIN):
         if (above := sentence.heads[verb]) == NO_HEAD:
@@ -98,9 +100,11 @@ def _shared_subject(sentence: Sentence, dependents: Dependents, verb: int) -> in
 
 
 def argument_tree(sentence: Sentence, verb: int) -> tuple[Tree, list[int]]:
-    """Return the verb over its slots, each over its word and its kind, and each node's token.
+    """Return the tree of a verb's arguments, and the token of each of its nodes.
 
-    A personal pronoun counts as the noun "person". Pronouns and names also match by their tags.
+    The verb is the root, with a child for each slot and one for its own tag. A slot is over its
+    word and that word's universal tag, so pronouns and names can match by tag alone. A personal
+    pronoun counts as the noun "person".
     """
     slots = understood_slots(sentence, verb)
     nodes = [(word_label(sentence, verb, verb), len(slots) + 1, verb)]
@@ -119,6 +123,9 @@ def argument_tree(sentence: Sentence, verb: int) -> tuple[Tree, list[int]]:
 
 
 def window_tree(sentence: Sentence, verb: int, before: int, after: int) -> tuple[Tree, list[int]]:
-    """Return the words around the verb, which survive a wrong parse, and each node's token."""
+    """Return a flat tree of the words around a verb, and the token of each of its nodes.
+
+    It uses no dependencies, so it still helps when the parse is wrong.
+    """
     tokens = range(max(verb - before, 0), min(verb + after + 1, len(sentence.forms)))
     return flat_tree([word_label(sentence, token, verb) for token in tokens]), [NO_HEAD, *tokens]

@@ -32,7 +32,7 @@ def top_class(class_id: str) -> str:
 
 
 def is_missing(label: object) -> bool:
-    """Tell a gap in a column of labels: None, an empty string, NaN or pandas' NA."""
+    """Tell whether a label is missing: None, a blank string, NaN or pandas' NA."""
     if isinstance(label, str):
         return not label.strip()
     is_nan = isinstance(label, Real) and math.isnan(label)
@@ -42,7 +42,7 @@ def is_missing(label: object) -> bool:
 def label_number(label: str) -> float | None:
     """Return the number that a label spells, if any.
 
-    A class of VerbNet whose last part ends in 0 is no number: 10.10 is not 10.1, nor 29.90 29.9.
+    A VerbNet class such as 10.10 counts as no number, since it would then equal the class 10.1.
     """
     is_class = _ENDS_IN_TENS.search(label) and is_verbnet_class(label)
     return float(label) if _NUMBER.fullmatch(label) and not is_class else None

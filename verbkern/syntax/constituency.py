@@ -1,4 +1,4 @@
-"""Treebank trees: their tokens and constituents, and section 4.1's CT representation."""
+"""Treebank trees: their tokens and constituents, and the 2012 paper's constituency tree (CT)."""
 
 from __future__ import annotations
 
@@ -18,7 +18,11 @@ _CLAUSES = frozenset({"S", "SBAR", "SBARQ", "SINV", "SQ"})
 
 
 class Phrases:
-    """A Penn-style tree's structure. *Terminals* include traces; *tokens* do not."""
+    """The structure of a Penn Treebank tree, with its nodes numbered in preorder.
+
+    `terminals` lists all the leaf nodes, traces included, as PropBank counts them. `leaves` lists
+    only those that are tokens of the sentence.
+    """
 
     def __init__(self, tree: Tree) -> None:
         self.labels, self.children = tree.labels, tree.child_lists()
@@ -49,6 +53,7 @@ class Phrases:
         return [self.labels[node - 1] for node in self.leaves]
 
     def category(self, node: int) -> str:
+        """Return a node's label without its function tags and indices: `NP` for `NP-SBJ-1`."""
         return re.split("[-=]", self.labels[node], maxsplit=1)[0]
 
     def pointed(self, terminal: int, height: int) -> range | None:
@@ -62,7 +67,7 @@ class Phrases:
         return self.tokens[node]
 
 
-@lru_cache(8)  # a sentence's targets come one after another
+@lru_cache(8)  # A small cache is enough, since a sentence's targets come one after another.
 def phrases_of(brackets: str) -> Phrases:
     return Phrases(Tree.from_string(brackets))
 
@@ -101,7 +106,7 @@ def constituency_tree(
 
 
 def treebank_to_ct(tree: Tree) -> Tree:
-    """Make a whole treebank tree a CT, with forms for the lemmas that it lacks."""
+    """Turn a whole treebank tree into a CT. A treebank has no lemmas, so its forms are used."""
     if tree.label.startswith(SYNTACTIC):  # it is one already
         return tree
     phrases = Phrases(tree)

@@ -56,14 +56,17 @@ def in_scheme_of(sentence: Sentence, known: Set[str]) -> Sentence:
 
 
 class _Arcs:
-    """A parse that is being changed."""
+    """An editable copy of a parse's heads and relations, for converting it to UD step by step."""
 
     def __init__(self, sentence: Sentence) -> None:
         self.sentence, self.dependents = sentence, list(map(list, sentence.dependents()))
         self.heads, self.relations = list(sentence.heads), list(sentence.relations)
 
     def _raise(self, word: int, relation: str) -> None:
-        """Put a word in its head's place. That head goes under it as `relation`, with the rest."""
+        """Put a word in its head's place.
+
+        The old head becomes its dependent with `relation`, and hands over its other dependents.
+        """
         heads, dependents, old = self.heads, self.dependents, self.heads[word]
         siblings = dependents[heads[old]]
         siblings[siblings.index(old)] = word
@@ -75,9 +78,11 @@ class _Arcs:
             heads[token] = word
 
     def _is_under_its_own_head(self, token: int) -> bool:
+        """Tell whether a token has a head, and no step has changed it yet."""
         return self.heads[token] == self.sentence.heads[token] != NO_HEAD
 
     def raise_objects_of_prepositions(self) -> None:
+        """Make each preposition a dependent of its object, as UD does."""
         tag, relations = self.sentence.universal_tag, self.relations
         for token, relation in enumerate(self.sentence.relations):
             if relation not in TO_CONTENT_WORD or not self._is_under_its_own_head(token):
@@ -95,6 +100,7 @@ class _Arcs:
                     relations[token] = "advcl" if is_clause else "obl"
 
     def raise_predicatives(self) -> None:
+        """Make the copula "be" a dependent of its predicative, except in "there is"."""
         for token, relation in enumerate(self.relations):
             head = self.heads[token]
             if relation in PREDICATIVES and head != NO_HEAD and self.sentence.lemma(head) == "be":
@@ -103,7 +109,7 @@ class _Arcs:
                     self._raise(token, "cop")
 
     def attach_markers(self) -> None:
-        """An infinitive's "to" is a marker, and "and" belongs to the conjunct that follows."""
+        """Make an infinitive's "to" a `mark`, and attach "and" to the conjunct after it."""
         relations = self.relations
         for token, head in enumerate(self.heads):
             if relations[token] == "aux" and self.sentence.xpos[token] == "TO":

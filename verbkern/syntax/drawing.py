@@ -1,4 +1,4 @@
-"""Tidy drawings of trees: first positions, then SVG."""
+"""Drawing trees: a compact layout of the nodes, and its rendering as SVG."""
 
 from __future__ import annotations
 
@@ -14,10 +14,12 @@ _HIGHLIGHT, _TARGET = "#f5a623", "#3b82f6"
 
 
 def shown(label: str) -> str:
+    """Return a label as it is drawn, without its type or the mark of a target."""
     return labels.untyped(label).removeprefix(labels.TARGET) or label
 
 
 def width_of(text: str) -> float:
+    """Return a text's width in pixels. A wide East Asian character counts twice."""
     return _CHARACTER * sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in text)
 
 

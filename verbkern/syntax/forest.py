@@ -1,4 +1,4 @@
-"""Many trees as flat arrays."""
+"""Many trees as flat arrays, the form that the kernel engine and model files use."""
 
 from __future__ import annotations
 
@@ -37,7 +37,7 @@ class Forest(NamedTuple):
         return [Tree.from_preorder(labels[span], arities[span]) for span in spans]
 
     def is_well_formed(self) -> bool:
-        """Tell whether the arrays describe trees. Compiled code takes that on trust."""
+        """Tell whether the arrays describe trees. Compiled code does not check this itself."""
         label, arity, tree_start = self.label, self.arity, self.tree_start
         sizes = np.diff(tree_start)
         if tree_start[:1].tolist() != [0] or not tree_start[-1] == len(label) == len(arity):
@@ -46,20 +46,24 @@ class Forest(NamedTuple):
             return False
         if ((label < 0) | (label >= len(self.names))).any():
             return False
-        # A tree ends at the first node that leaves no announced child to come.
+        # Each node adds its children to the count of nodes still expected, and takes one away for
+        # itself. That count must reach 0 at each tree's last node, and nowhere else.
         to_come = np.cumsum(arity - 1) + np.repeat(np.arange(1, len(sizes) + 1), sizes)
         return np.array_equal(np.flatnonzero(to_come <= 0), tree_start[1:] - 1)
 
 
 def starts(sizes: np.ndarray) -> np.ndarray:
-    """Return where each of consecutive spans starts, and where the last one ends."""
+    """Return the offsets of consecutive spans with these sizes, with the total at the end."""
     bounds = np.zeros(len(sizes) + 1, np.int64)
     sizes.cumsum(out=bounds[1:])
     return bounds
 
 
 def take_spans(start: np.ndarray, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return the items of the `chosen` spans, in that order, and the spans' new starts."""
+    """Select spans by number, from the offsets `start`.
+
+    Return the indices of their items, in the order of `chosen`, and their offsets among those.
+    """
     sizes = start[chosen + 1] - start[chosen]
     new_start = starts(sizes)
     return np.arange(new_start[-1]) + (start[chosen] - new_start[:-1]).repeat(sizes), new_start

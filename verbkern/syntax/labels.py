@@ -1,4 +1,8 @@
-"""Node labels: their types, `lemma::pos` words and the mark on a target."""
+"""Node labels: their types, `lemma::pos` words and the mark on a target.
+
+As in KeLP, a label starts with its type: `LEX##` for a word, `POS##` for a part of speech, and
+`SYNT##` for a relation or a phrase. SPTK compares only words by their vectors.
+"""
 
 from __future__ import annotations
 
@@ -16,7 +20,7 @@ POS_SEPARATOR = "::"
 ANY_WORD = "*"
 _NO_TYPE = "NOTYPE##"  # KeLP writes this before a label that it read with no type
 
-# A corpus repeats its labels.
+# A corpus repeats its labels many times, so the functions on labels are cached.
 _remembered = lru_cache(2**17)
 
 

@@ -1,4 +1,7 @@
-"""From a sentence, or a target in it, to the tree that a kernel compares (section 4.1)."""
+"""From a sentence, or a target in it, to the tree that a kernel compares.
+
+The trees are those of section 4.1 of the 2012 paper. `build_trees` describes each kind.
+"""
 
 from __future__ import annotations
 
@@ -33,10 +36,12 @@ _NO_CONSTITUENTS = (
 
 
 def flat_tree(words: list[str]) -> Tree:
+    """Return a tree with the words as the children of a dummy root."""
     return Tree.from_preorder([ROOT, *words], [len(words)] + [0] * len(words))
 
 
 def whole(sentence: Sentence) -> Kept:
+    """Keep every token of the sentence."""
     dependents = sentence.dependents()
     return dict(enumerate(dependents, 0)) | {NO_HEAD: dependents[NO_HEAD]}
 
@@ -60,7 +65,10 @@ def pruned(sentence: Sentence, target: int, depth: int, ancestors: int) -> Kept:
 
 
 def lean(sentence: Sentence, kept: Kept, target: int) -> Kept:
-    """Drop what hangs from the target's ancestors, and punctuation, determiners and the like."""
+    """Prune further, keeping of the ancestors only the path down to the target.
+
+    Under the target, punctuation, determiners and coordinating conjunctions are dropped.
+    """
     path, token = set(), target
     while token != NO_HEAD:
         path.add(token)
@@ -76,12 +84,14 @@ def lean(sentence: Sentence, kept: Kept, target: int) -> Kept:
 
 
 def word_label(sentence: Sentence, token: int, target: int | None) -> str:
+    """Return a token's node label, such as `LEX##dog::n`, or `LEX##TARGET-order::v` if marked."""
     lemma = sentence.lemmas[token]
     lemma = sentence.forms[token] if lemma == EMPTY else lemma
     return _lexical_label(lemma, sentence.upos[token], sentence.xpos[token], token == target)
 
 
-# Through these two, trees share one string for a label, which also has its hash ready.
+# These two functions are cached so that all trees share one string for each label. That saves
+# memory, and the string's hash is computed only once.
 @lru_cache(2**16)
 def _lexical_label(lemma: str, upos: str, xpos: str, is_target: bool) -> str:
     return LEXICAL + TARGET * is_target + word_of(lemma, upos, xpos)
@@ -89,6 +99,7 @@ def _lexical_label(lemma: str, upos: str, xpos: str, is_target: bool) -> str:
 
 @lru_cache(2**12)
 def _grammar_labels(upos: str, xpos: str, relation: str) -> tuple[str, str]:
+    """Return the node labels of a token's part of speech and of its relation."""
     return TAG + (upos if xpos == EMPTY else xpos), SYNTACTIC + (
         "ROOT" if relation == "root" else relation
     )
@@ -97,7 +108,7 @@ def _grammar_labels(upos: str, xpos: str, relation: str) -> tuple[str, str]:
 def dependency_tree(
     sentence: Sentence, kind: str, kept: Kept, target: int | None
 ) -> tuple[Tree, list[int]]:
-    """Return the tree, and the token that each of its nodes comes from."""
+    """Build the "lct", "grct" or "loct" of the kept tokens, and give each node's token too."""
     tops, upos, xpos, relations = kept[NO_HEAD], sentence.upos, sentence.xpos, sentence.relations
     nodes = [(_SEVERAL_ROOTS, len(tops), NO_HEAD)] if len(tops) > 1 else []
     # Holds tokens still to expand, and finished nodes that wait for their place in preorder.
@@ -185,8 +196,40 @@ def build_trees(
     ancestors: int = 1,
     lean: bool = False,
 ) -> list[Tree]:
-    """Build a whole tree for each sentence, or a marked and pruned one for each instance.
+    """Turn parsed sentences, or verbs in them, into the trees that a kernel compares.
 
-    spaCy's documents and spans count as sentences, and its tokens as instances.
+    A sentence gives its whole tree. An instance gives a tree in which its target is marked, and
+    which is pruned around that target.
+
+    Parameters
+    ----------
+    items : iterable
+        Sentences or instances. spaCy's documents and spans count as sentences, and its tokens as
+        instances.
+    tree : {"lct", "grct", "loct", "ct", "words"}, default="lct"
+        The kind of tree. In the lexical-centred tree, "lct", each word is over its dependents, its
+        tag and its relation. In the grammatical-relation-centred tree, "grct", each relation is
+        over its dependents and its tagged word. The lexical-only tree, "loct", has just the words.
+        "ct" is the constituency tree, which the sentence must have. "words" is the whole sentence
+        under a dummy root, for the kernels SK and BOW.
+    prune : bool, default=True
+        Keep only the part near an instance's target. For "ct" that is the target's clause.
+    depth : int, default=2
+        The levels of dependents that are kept under the target.
+    ancestors : int, default=1
+        The levels that are kept above the target, each with its other dependents.
+    lean : bool, default=False
+        Also drop those other dependents, and punctuation, determiners and conjunctions.
+
+    Returns
+    -------
+    list of Tree
+        One tree for each sentence or instance.
+
+    Examples
+    --------
+    >>> X, y = vk.read_instances("train.conllu", "VerbNet")
+    >>> print(vk.build_trees(X[:1], "loct", depth=1, lean=True)[0])
+    (LEX##TARGET-order::v(LEX##judge::n)(LEX##company::n)(LEX##repay::v))
     """
     return list(map(Representation(tree, prune, depth, ancestors, lean).build, as_parsed(items)))

@@ -39,7 +39,7 @@ FRAMENET_POS = {"NOUN": "n", "PROPN": "n", "ADJ": "a", "ADV": "adv", "ADP": "pre
 
 
 def in_their_columns(upos: str, xpos: str) -> tuple[str, str]:
-    """Return a token's UPOS and XPOS, where the first was given in lower case or as a Penn tag."""
+    """Repair a token's UPOS and XPOS, where UPOS is in lower case or holds another kind of tag."""
     if upos.upper() in UNIVERSAL_TAGS:
         return upos.upper(), xpos
     if xpos != EMPTY and xpos in UNIVERSAL_TAGS:  # the two columns are swapped

@@ -16,8 +16,9 @@ from verbkern.syntax.drawing import draw
 MAX_NODES = 20_000
 MAX_CHILDREN = 2_000
 _TOO_LARGE = f"a tree has more than the limit of {MAX_NODES:,} nodes"
-UNLABELLED_ROOT = "ROOT"  # a treebank's outer bracket, where it holds more than one tree
-_LONG_TEXT = 100_000  # from this length its tokens are not all held at once
+# This labels a treebank's unlabelled outer bracket, where that holds more than one tree.
+UNLABELLED_ROOT = "ROOT"
+_LONG_TEXT = 100_000  # Text of this length or more is tokenised lazily, to save memory.
 
 # A bracket with the label that follows it, a closing bracket, or a Penn-style bare word.
 _TOKEN = re.compile(r"\(\s*[^()\s]*|\)|[^()\s]+")
@@ -28,10 +29,37 @@ _ESCAPE = re.compile(r"\\u((?!d[89a-f])[0-9a-f]{4})")
 
 
 class Tree:
-    """A labelled tree, such as `Tree("NP", [Tree("dog")])`.
+    """An immutable ordered tree with a label on each node: what a tree kernel compares.
 
-    The nodes lie flat, in preorder, as `labels` and `arities`. Nothing recurses, so depth is
-    no obstacle, and flattening many trees for the engine is a concatenation.
+    Nodes are numbered in preorder, so the root is 0 and each node comes before its children. They
+    are stored flat in that order, so no method recurses, and a tree may be of any depth.
+
+    Parameters
+    ----------
+    label : str
+        The root's label, which must not be empty.
+    children : iterable of Tree, default=()
+        The subtrees under the root, from left to right.
+
+    Attributes
+    ----------
+    labels : tuple of str
+        Each node's label, in preorder.
+    arities : tuple of int
+        Each node's number of children, in preorder.
+
+    Raises
+    ------
+    VerbkernError
+        If the tree has more than 20,000 nodes, or a node has more than 2,000 children.
+
+    Examples
+    --------
+    >>> tree = vk.Tree("NP", [vk.Tree("the"), vk.Tree("dog")])
+    >>> print(tree)
+    (NP(the)(dog))
+    >>> tree.labels, tree.arities
+    (('NP', 'the', 'dog'), (2, 0, 0))
     """
 
     __slots__ = ("arities", "labels")
@@ -56,14 +84,49 @@ class Tree:
 
     @classmethod
     def from_preorder(cls, labels: Sequence[str], arities: Sequence[int]) -> Tree:
-        """Build a tree from each node's label and number of children, parents first."""
+        """Build a tree from its nodes in preorder, without checking that they form a tree.
+
+        Parameters
+        ----------
+        labels : sequence of str
+            Each node's label.
+        arities : sequence of int
+            Each node's number of children.
+
+        Returns
+        -------
+        Tree
+            The tree.
+        """
         tree = cls.__new__(cls)
         tree._set(labels, arities)
         return tree
 
     @classmethod
     def from_string(cls, text: str) -> Tree:
-        """Parse one tree: `(a(b)(c(d)))`, or Penn style, `(NP (DT the) (NN dog))`."""
+        """Parse a tree in bracket notation.
+
+        Parameters
+        ----------
+        text : str
+            One tree, either with every node in brackets, as in ``(a(b)(c(d)))``, or in Penn style,
+            as in ``(NP (DT the) (NN dog))``.
+
+        Returns
+        -------
+        Tree
+            The tree.
+
+        Raises
+        ------
+        VerbkernError
+            If the text is malformed, or does not hold exactly one tree.
+
+        Examples
+        --------
+        >>> vk.Tree.from_string("(NP (DT the) (NN dog))")
+        Tree.from_string('(NP(DT(the))(NN(dog)))')
+        """
         parser = BracketParser()
         trees = list(parser.feed(text))
         parser.finish()
@@ -73,6 +136,7 @@ class Tree:
 
     @property
     def label(self) -> str:
+        """The root's label."""
         return self.labels[0]
 
     @property
@@ -82,10 +146,22 @@ class Tree:
 
     @property
     def children(self) -> list[Tree]:
+        """The subtrees under the root, from left to right."""
         return [self.subtree(node) for node in self.child_lists()[0]]
 
     def subtree(self, node: int) -> Tree:
-        """Return the tree under the node with this preorder number."""
+        """Take a node with everything under it.
+
+        Parameters
+        ----------
+        node : int
+            The node's number in preorder, which is its index in `labels`.
+
+        Returns
+        -------
+        Tree
+            The tree whose root is that node.
+        """
         stop, missing = node, 1
         while missing:
             missing += self.arities[stop] - 1
@@ -93,7 +169,18 @@ class Tree:
         return Tree.from_preorder(self.labels[node:stop], self.arities[node:stop])
 
     def child_lists(self) -> list[list[int]]:
-        """Return the preorder numbers of each node's children."""
+        """List the children of every node.
+
+        Returns
+        -------
+        list of list of int
+            For each node in preorder, the numbers of its children.
+
+        Examples
+        --------
+        >>> vk.Tree.from_string("(a(b(c))(d))").child_lists()
+        [[1, 3], [2], [], []]
+        """
         children: list[list[int]] = [[] for _ in self.arities]
         waiting: list[int] = []
         for node, arity in enumerate(self.arities):
@@ -131,7 +218,7 @@ class Tree:
 
 
 class _Labels(dict[str, str]):
-    """Tokens to labels. A corpus repeats its labels, so each is decoded and stored once."""
+    """Maps a token of bracket notation to its label, so that each is decoded and stored once."""
 
     def __missing__(self, token: str) -> str:
         label = _ESCAPE.sub(lambda found: chr(int(found[1], 16)), token.lstrip("(").lstrip())
@@ -179,10 +266,12 @@ class BracketParser:
                 raise VerbkernError(f"{token[:40]!r} stands outside the brackets of any tree")
             labels.append(known[token])
             arities.append(0)
-            if len(labels) > MAX_NODES + 1:  # the one more may be a treebank's outer bracket
+            # One extra node is allowed, since a treebank's outer bracket is dropped later.
+            if len(labels) > MAX_NODES + 1:
                 raise VerbkernError(_TOO_LARGE)
 
     def finish(self) -> None:
+        """Raise an error if the text ended inside a tree."""
         if self._open:
             raise VerbkernError(f"unbalanced brackets: the tree lacks {len(self._open)} ')'")
 
