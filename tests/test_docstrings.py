@@ -2,6 +2,7 @@
 
 import doctest
 import inspect
+from enum import EnumType
 from functools import cached_property
 
 import pytest
@@ -48,6 +49,8 @@ def test_docstring_is_complete(name):
     # A property is described as an attribute is, with no verb and no "Returns".
     is_property = isinstance(resolve(name), property | cached_property)
     waived = NOT_REQUIRED | ({"RT01", "SS05"} if is_property else set())
+    if isinstance(resolve(name), EnumType):  # The parameters of its constructor are Python's.
+        waived |= {"PR01"}
     errors = validate(f"verbkern.{name}")["errors"]
     assert [message for code, message in errors if code not in waived] == []
 

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import hashlib
 import json
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
-from itertools import chain, islice
+from itertools import accumulate, chain, islice, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -17,11 +18,13 @@ from verbkern import progress
 from verbkern.defaults import DEFAULT_PARSER
 from verbkern.errors import VerbkernError
 from verbkern.extras import need
-from verbkern.formats.conllu import looks_like_conllu, parse_conllu
+from verbkern.formats.conllu import MAX_TOKENS, looks_like_conllu, parse_conllu
 from verbkern.formats.files import PathLike, peek_text, read_text, write_text
 from verbkern.formats.plain_text import checked_prose, passages
 from verbkern.syntax.adapters import sentence_from_spacy
 from verbkern.syntax.sentence import Sentence
+from verbkern.syntax.spelling import as_ordinary, with_prefix
+from verbkern.syntax.tags import EMPTY
 
 # The parser's input comes in units: a passage of text, or the tokens of exactly one sentence.
 Unit = str | Sequence[str]
@@ -129,14 +132,20 @@ class Parser:
                 yield from parse_conllu(lines, path, skip_bad)
                 return
             lines = checked_prose(path, lines)
-            if one_per_line:
-                tokenize = load_spacy(self.model).tokenizer
-                texts = (" ".join(line.split()) for line in lines)
-                yield from self.parse(
-                    [word.text for word in tokenize(text)] for text in texts if text
-                )
-            else:
-                yield from self.parse(passages(lines))
+            yield from self._parse_lines(lines, one_per_line)
+
+    def _parse_lines(self, lines: Iterable[str], one_per_line: bool) -> Iterator[Sentence]:
+        """Parse the lines of a plain text."""
+        if not one_per_line:
+            return self.parse(passages(lines))
+        return self.parse(self._tokens(text) for line in lines if (text := " ".join(line.split())))
+
+    def _tokens(self, text: str) -> list[str]:
+        """Split a line into the tokens that parsing it as text would give."""
+        respelt, places = as_ordinary(text)
+        if len(tokens := load_spacy(self.model).tokenizer(respelt)) > MAX_TOKENS:
+            raise VerbkernError(f"a line has over {MAX_TOKENS:,} tokens, so it is not one sentence")
+        return [text[places[each.idx] : places[each.idx + len(each)]] for each in tokens]
 
     def _file(self, chunk: list[Unit]) -> Path | None:
         """Return the file that caches a chunk's parses, or None if there is no cache."""
@@ -162,19 +171,40 @@ class Parser:
         nlp, spacy = load_spacy(self.model), need("spacy", "spacy")
         if not self.tags_only and not nlp.has_pipe("parser"):
             raise VerbkernError(f"the spaCy model {self.model!r} has no dependency parser")
+        texts = [" ".join(unit.split() if isinstance(unit, str) else unit) for unit in chunk]
+        respelt = [
+            as_ordinary(t, not isinstance(u, str)) for t, u in zip(texts, chunk, strict=True)
+        ]
         docs = [
-            nlp.make_doc(" ".join(unit.split()))
-            if isinstance(unit, str)
-            else spacy.tokens.Doc(
-                nlp.vocab, list(unit), sent_starts=[True] + [False] * (len(unit) - 1)
-            )
-            for unit in chunk
+            nlp.make_doc(text) if isinstance(unit, str) else _one_sentence(nlp, unit, text, places)
+            for unit, (text, places) in zip(chunk, respelt, strict=True)
         ]
         parsed = nlp.pipe(docs, batch_size=128, disable=["parser"] if self.tags_only else [])
-        for unit, doc in zip(chunk, parsed, strict=True):
+        for unit, doc, own, (text, places) in zip(chunk, parsed, texts, respelt, strict=True):
             if isinstance(unit, str) and self.tags_only:
                 doc = spacy.pipeline.Sentencizer()(doc)
-            yield from map(sentence_from_spacy, doc.sents if isinstance(unit, str) else [doc])
+            for span in doc.sents if isinstance(unit, str) else [doc]:
+                sentence = sentence_from_spacy(span)
+                if text != own:
+                    ends = [(places[t.idx], places[t.idx + len(t)]) for t in span if not t.is_space]
+                    sentence = _spelt_as(sentence, own, ends)
+                yield sentence
+
+
+def _spelt_as(sentence: Sentence, text: str, ends: Sequence[tuple[int, int]]) -> Sentence:
+    """Give a respelt sentence's tokens the spelling that they have at these offsets of `text`."""
+    forms = [text[start:end] for start, end in ends]
+    misc = ["SpaceAfter=No" if one[1] == two[0] else EMPTY for one, two in pairwise(ends)]
+    lemmas = list(map(with_prefix, forms, sentence.lemmas))
+    return replace(sentence, forms=forms, lemmas=lemmas, misc=[*misc, EMPTY])
+
+
+def _one_sentence(nlp: Any, tokens: Sequence[str], respelt: str, places: Sequence[int]) -> Any:
+    """Make a spaCy document of one sentence, with each given token as `respelt` has it."""
+    starts = [bisect_left(places, n) for n in accumulate((len(t) + 1 for t in tokens), initial=0)]
+    words = [respelt[start : stop - 1] for start, stop in pairwise(starts)]
+    is_first = [True] + [False] * (len(words) - 1)
+    return need("spacy", "spacy").tokens.Doc(nlp.vocab, words, sent_starts=is_first)
 
 
 def _chunks(units: Iterable[Unit]) -> Iterator[list[Unit]]:
@@ -190,13 +220,29 @@ def _chunks(units: Iterable[Unit]) -> Iterator[list[Unit]]:
     yield from filter(None, [chunk])
 
 
-def parse(text: str, model: str = DEFAULT_PARSER) -> list[Sentence]:
+def as_token_lists(source: Any) -> Sequence[Sequence[str]] | None:
+    """Return `source` if it is a list of sentences that are lists of tokens, and otherwise None."""
+    if not isinstance(source, list | tuple) or not source:
+        return None
+    if all(isinstance(each, str) for each in source):
+        raise VerbkernError("give a text as one string, and one sentence's tokens as [tokens]")
+    if not all(isinstance(each, list | tuple) for each in source):
+        return None
+    for number, tokens in enumerate(source, 1):
+        if not 0 < len(tokens) <= MAX_TOKENS:
+            raise VerbkernError(f"sentence {number} must have from 1 to {MAX_TOKENS:,} tokens")
+        if not all(isinstance(token, str) and token.strip() for token in tokens):
+            raise VerbkernError(f"sentence {number} has a token that is blank or is not a string")
+    return [[" ".join(token.split()) for token in tokens] for tokens in source]
+
+
+def parse(text: str | Sequence[Sequence[str]], model: str = DEFAULT_PARSER) -> list[Sentence]:
     """Split a text into sentences, and parse them with spaCy.
 
     Parameters
     ----------
-    text : str
-        Plain text. A blank line ends a paragraph.
+    text : str or list of list of str
+        Plain text, in which a blank line ends a paragraph, or the tokens of each sentence.
     model : str, default="en_core_web_md"
         The name of an installed spaCy model, or its folder.
 
@@ -216,4 +262,8 @@ def parse(text: str, model: str = DEFAULT_PARSER) -> list[Sentence]:
     >>> sentence.lemma(2), sentence.tag(2)
     ('order', 'VBD')
     """
-    return list(Parser(model).parse(passages(text.splitlines())))
+    if isinstance(text, str):
+        return list(Parser(model).parse(passages(text.splitlines())))
+    if (tokenized := as_token_lists(text)) is None and text:
+        raise VerbkernError("give a text as one string, or a list of tokens for each sentence")
+    return list(Parser(model).parse(tokenized or ()))

@@ -14,21 +14,26 @@ from sklearn.utils.validation import check_is_fitted
 
 from verbkern import progress
 from verbkern.analysis.annotation import Answer
+from verbkern.analysis.gathering import Reading, gather_verbs
 from verbkern.analysis.offsets import Located, Locator, in_own_text, located_parses
-from verbkern.analysis.results import Analyses, Analysis, Role, Verb
+from verbkern.analysis.predicates import PredicateFinder
+from verbkern.analysis.results import Analyses, Analysis
 from verbkern.defaults import DEFAULT_PARSER
 from verbkern.errors import VerbkernError
 from verbkern.formats.conllu import looks_like_conllu, parse_conllu
 from verbkern.formats.files import PathLike, peek, read_text
-from verbkern.formats.plain_text import checked_prose, passages
+from verbkern.formats.plain_text import checked_prose
+from verbkern.formats.targets import FRAME, ROLESET, VERB_CLASS, marked_instances
 from verbkern.loading import load_kind, use_encoder
 from verbkern.mapping.lookup import LinkTable
-from verbkern.parsing import Parser
+from verbkern.parsing import Parser, as_token_lists
 from verbkern.roles.labeller import RoleLabeller
 from verbkern.roles.spans import RoleSpan
 from verbkern.syntax.labels import NONE
 from verbkern.syntax.sentence import Instance
+from verbkern.syntax.tags import EMPTY
 from verbkern.verbs.classifier import VerbClassifier
+from verbkern.verbs.inventory import Basis
 
 Model = VerbClassifier | RoleLabeller | PathLike
 
@@ -60,6 +65,11 @@ class Analyzer:
         The name or folder of the models' encoder, if it has moved.
     n_jobs : int, default=-1
         The number of cores for parsing, and for models that are loaded from files; -1 uses all.
+    predicates : {"verbs", "all"}, default="verbs"
+        What to label: verbs and copulas, or also the other words that the models know. A target
+        that is marked in MISC, or given as an `Instance`, is labelled in either case.
+    lines : bool, default=False
+        Take each line of raw text as one sentence.
 
     Attributes
     ----------
@@ -88,6 +98,8 @@ class Analyzer:
         parser: str = DEFAULT_PARSER,
         encoder: str | None = None,
         n_jobs: int = -1,
+        predicates: str = "verbs",
+        lines: bool = False,
     ) -> None:
         if not all(isinstance(name, str | os.PathLike) for name in (mapping or "", parser)):
             raise VerbkernError(
@@ -110,6 +122,8 @@ class Analyzer:
         self.links, self.parser = LinkTable(mapping) if mapping else None, Parser(parser, n_jobs)
         if self.links and not self.classifiers:
             raise VerbkernError("a mapping needs a model that gives frames or classes")
+        self._finder, self._lines = PredicateFinder(self.classifiers.values(), predicates), lines
+        self._target_keys = {FRAME, VERB_CLASS, ROLESET, *self.classifiers}
         self._other_keys = {
             key: self.links.other_key(each.inventory_.class_counts)
             for key, each in self.classifiers.items()
@@ -139,7 +153,7 @@ class Analyzer:
         source : str, path-like, text file or iterable
             Raw text or CoNLL-U, as a string, a `Path` or an open file. A string is the text itself,
             and never a file's name. Sentences, instances, and spaCy's documents and spans are taken
-            too, and keep their parses.
+            too, and keep their parses. So is a list of sentences that are each a list of tokens.
         skip_bad : bool, default=False
             Leave out malformed CoNLL-U sentences, instead of raising an error.
 
@@ -159,6 +173,8 @@ class Analyzer:
                 yield from self.analyze(self._located(lines, source, skip_bad))
         elif isinstance(source, io.TextIOBase):
             yield from self.analyze(self._located(source, "the text", skip_bad))
+        elif (tokenized := as_token_lists(source)) is not None:
+            yield from self.analyze(map(in_own_text, self.parser.parse(tokenized)))
         else:
             yield from self.analyze(located_parses(source))
 
@@ -168,7 +184,7 @@ class Analyzer:
         if first_line and looks_like_conllu(name, first_line):
             return map(in_own_text, parse_conllu(lines, name, skip_bad))
         lines, locator = checked_prose(name, lines), Locator()
-        return map(locator.locate, self.parser.parse(passages(locator.reading(lines))))
+        return map(locator.locate, self.parser._parse_lines(locator.reading(lines), self._lines))
 
     def analyze(self, sentences: Iterable[Located]) -> Iterator[Analysis]:
         """Run the models on parsed sentences whose character offsets are known.
@@ -187,29 +203,45 @@ class Analyzer:
         """
         sentences, numbers = iter(sentences), count(1)
         while batch := list(islice(sentences, _SENTENCES_AT_ONCE)):
-            verbs = [[Instance(s.sentence, token) for token in s.sentence.verbs()] for s in batch]
-            instances = [instance for each in verbs for instance in each]
+            predicates = [self._finder.find(each.sentence, self._marked(each)) for each in batch]
+            instances = [instance for each in predicates for instance in each]
             with progress.listening(None):
-                senses = self._senses(instances)
-                found = zip(senses, self._roles(instances, senses), strict=True)
-            for located, own in zip(batch, verbs, strict=True):
-                labelled = [_verb(located, each, *next(found)) for each in own]
-                yield Analysis(located, labelled, next(numbers))
+                readings = self._readings(instances)
+                senses = [each.senses for each in readings]
+                found = zip(readings, self._roles(instances, senses), strict=True)
+            for located, own in zip(batch, predicates, strict=True):
+                verbs = gather_verbs(located, [(each, *next(found)) for each in own])
+                yield Analysis(located, verbs, next(numbers))
 
-    def _senses(self, instances: Sequence[Instance]) -> list[dict[str, Answer]]:
-        """Return each verb's frame or class by label key, filling gaps from the mapping table."""
-        senses: list[dict[str, Answer]] = [{} for _ in instances]
+    def _marked(self, located: Located) -> list[int]:
+        """Return the tokens that the user made targets, as instances or with a label key."""
+        is_plain = all(misc in (EMPTY, "SpaceAfter=No") for misc in located.sentence.misc)
+        keys = () if is_plain else self._target_keys
+        marked = (each for key in keys for each in marked_instances([located.sentence], key))
+        return [*located.targets, *(each.target for each in marked)]
+
+    def _readings(self, instances: Sequence[Instance]) -> list[Reading]:
+        """Return each predicate's entry and its senses, filling gaps from the mapping table."""
+        readings = [Reading(each.lemma, (each.target,), {}) for each in instances]
+        lemmas: dict[str, list[str]] = {key: [] for key in self.classifiers}
         for key, classifier in self.classifiers.items():
-            for answers, decision in zip(senses, classifier.classify(instances), strict=True):
-                answers[key] = Answer.of(decision)
+            for number, decision in enumerate(classifier.classify(instances)):
+                instance, answer = instances[number], Answer.of(decision)
+                if not self._finder.can_label(key, instance):
+                    answer = Answer(NONE, 1.0, str(Basis.UNKNOWN_VERB))
+                readings[number].senses[key] = answer
+                lemma, tokens = classifier._entry(instance, answer.label)
+                lemmas[key].append(lemma)
+                if len(tokens) > len(readings[number].tokens):
+                    readings[number] = readings[number]._replace(lemma=lemma, tokens=tokens)
         for key, other in self._other_keys.items():
             assert self.links
-            for answers, instance in zip(senses, instances, strict=True):
-                label = self.links.other_label(other, answers[key].label, instance.lemma)
+            for (_, _, answers), lemma in zip(readings, lemmas[key], strict=True):
+                label = self.links.other_label(other, answers[key].label, lemma)
                 is_open = other not in answers or (answers[other].label == NONE and label != NONE)
                 if is_open:
                     answers[other] = Answer(label, answers[key].confidence, _MAPPING)
-        return senses
+        return readings
 
     def _roles(
         self, instances: Sequence[Instance], senses: Sequence[dict[str, Answer]]
@@ -233,19 +265,6 @@ def _loaded(model: Model, n_jobs: int) -> Any:
     return model
 
 
-def _verb(
-    located: Located, instance: Instance, senses: dict[str, Answer], found: list[RoleSpan] | None
-) -> Verb:
-    """Gather a verb's answers, and convert its roles from tokens to character offsets."""
-    roles, token = [], instance.target
-    for role, first, stop, confidence in found or ():
-        ends = located.tokens[first][0], located.tokens[stop - 1][1]
-        roles.append(Role(role, located.between(*ends), *ends, confidence, range(first, stop)))
-    ends = located.tokens[token]
-    text = located.between(*ends)
-    return Verb(text, instance.lemma, *ends, token, senses, None if found is None else roles)
-
-
 def analyze(source: Any, *models: Model, **options: Any) -> Analyses:
     """Find the class, frame and roles of each verb in a text.
 
@@ -259,7 +278,7 @@ def analyze(source: Any, *models: Model, **options: Any) -> Analyses:
     *models : VerbClassifier, RoleLabeller, str or path-like
         Fitted models or their files: one role labeller, verb classifiers, or both.
     **options : dict
-        `mapping`, `parser`, `encoder` and `n_jobs`, as in `Analyzer`.
+        `mapping`, `parser`, `encoder`, `n_jobs`, `predicates` and `lines`, as in `Analyzer`.
 
     Returns
     -------

@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, Protocol
 
+from verbkern.analysis.predicates import PredicateFinder
 from verbkern.formats.conllu import format_sentence
 from verbkern.formats.targets import marked_instances
 from verbkern.syntax.adapters import as_instances
@@ -13,6 +14,8 @@ from verbkern.syntax.sentence import Instance, Sentence
 from verbkern.syntax.tags import EMPTY
 from verbkern.verbs.classifier import Decision, VerbClassifier
 from verbkern.verbs.inventory import Basis
+
+LEMMA = "Lemma"  # This MISC key holds a predicate's lemma, where the LEMMA column has another.
 
 
 class Answer(NamedTuple):
@@ -62,9 +65,16 @@ def find_verbs(sentences: Iterable[Any]) -> list[Instance]:
     return as_instances(sentences)
 
 
-def targets(sentences: Sequence[Sentence], key: str) -> list[Instance]:
-    """Return the marked targets or, if none is marked, every verb."""
-    return marked_instances(sentences, key) or find_verbs(sentences)
+def targets(
+    model: VerbClassifier, sentences: Sequence[Sentence], key: str, predicates: str = "verbs"
+) -> list[tuple[int, Instance]]:
+    """Return the marked targets or, if none is marked, every predicate.
+
+    Each comes with the number of its sentence, from 1.
+    """
+    marked = [marked_instances([sentence], key) for sentence in sentences]
+    found = marked if any(marked) else map(PredicateFinder([model], predicates).find, sentences)
+    return [(number, each) for number, own in enumerate(found, 1) for each in own]
 
 
 def annotate(
@@ -73,6 +83,7 @@ def annotate(
     label: str | None = None,
     mapping: Translator | None = None,
     min_confidence: float = 0.0,
+    predicates: str = "verbs",
 ) -> Iterator[str]:
     """Classify the verbs of some sentences, and write the answers into CoNLL-U.
 
@@ -92,6 +103,8 @@ def annotate(
         Also write each frame's VerbNet class, or each class's frame.
     min_confidence : float, default=0.0
         Write the label ``_`` where the answer is less probable than this.
+    predicates : {"verbs", "all"}, default="verbs"
+        What to label if nothing is marked, as in `Analyzer`.
 
     Returns
     -------
@@ -100,17 +113,18 @@ def annotate(
     """
     key = label or model.label_key_
     other = mapping.other_key(model.inventory_.class_counts) if mapping else key
-    instances = targets(sentences, key)
+    numbered = targets(model, sentences, key, predicates)
+    decisions = model.classify([instance for _, instance in numbered])
     marks: dict[int, dict[int, dict[str, str | None]]] = defaultdict(dict)
-    for instance, decision in zip(instances, model.classify(instances), strict=True):
+    for (number, instance), decision in zip(numbered, decisions, strict=True):
         is_sure = decision.confidence >= min_confidence
         found = Answer.of(decision).marks(key) | ({} if is_sure else {key: EMPTY})
+        lemma, _ = model._entry(instance, decision.label)
         if mapping:
-            found[other] = (
-                mapping.other_label(other, decision.label, instance.lemma) if is_sure else EMPTY
-            )
-        marks[id(instance.sentence)][instance.target] = found
+            found[other] = mapping.other_label(other, decision.label, lemma) if is_sure else EMPTY
+        is_new = lemma != sentences[number - 1].lemma(instance.target)
+        marks[number][instance.target] = found | {LEMMA: lemma if is_new else None}
     return (
-        format_sentence(sentence, marks.get(id(sentence)), sent_id=str(number))
+        format_sentence(sentence, marks.get(number), sent_id=str(number))
         for number, sentence in enumerate(sentences, 1)
     )

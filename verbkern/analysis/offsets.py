@@ -24,6 +24,7 @@ class Located(NamedTuple):
     text: str
     start: int
     tokens: list[tuple[int, int]]
+    targets: tuple[int, ...] = ()  # the tokens that the user asked about
 
     def between(self, start: int, end: int) -> str:
         """Return the part of the sentence between two offsets in the whole text."""
@@ -103,12 +104,18 @@ def located_parses(items: Any) -> Iterator[Located]:
 
     Consecutive instances of the same sentence yield that sentence only once.
     """
-    previous = None
+    pending: Located | None = None
     for item in as_items(items):
-        if is_from(item, "spacy", "Doc", "Span"):
-            yield from (located for located, _ in in_document(item))
+        (parsed,) = [None] if is_from(item, "spacy", "Doc", "Span") else as_parsed([item])
+        if isinstance(parsed, Instance) and pending and pending.sentence is parsed.sentence:
+            pending = pending._replace(targets=(*pending.targets, parsed.target))
             continue
-        (parsed,) = as_parsed([item])
-        sentence = parsed.sentence if isinstance(parsed, Instance) else parsed
-        if sentence is not previous or not isinstance(parsed, Instance):
-            yield in_own_text(previous := sentence)
+        yield from filter(None, [pending])
+        pending = None
+        if isinstance(parsed, Instance):
+            pending = in_own_text(parsed.sentence)._replace(targets=(parsed.target,))
+        elif parsed:
+            yield in_own_text(parsed)
+        else:
+            yield from (located for located, _ in in_document(item))
+    yield from filter(None, [pending])

@@ -8,12 +8,14 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from verbkern.analysis.annotation import Answer
+from verbkern.analysis.annotation import LEMMA, Answer
 from verbkern.analysis.offsets import Located
 from verbkern.display.html import Displayable, Markup, join, tag
 from verbkern.display.tables import printable
 from verbkern.formats.conllu import format_sentence
-from verbkern.formats.targets import FRAME, ROLESET, SPANS, VERB_CLASS, Argument, format_arguments
+from verbkern.formats.targets import FRAME, ROLESET, SPANS, VERB_CLASS, format_arguments
+from verbkern.roles.decoding import REFERS, as_arguments
+from verbkern.roles.spans import RoleSpan
 from verbkern.syntax.labels import NONE
 
 _SPACES = re.compile(r"\s+")
@@ -34,6 +36,9 @@ class Role(NamedTuple):
         The probability of the role.
     tokens : range
         Its tokens in the sentence, counted from 0.
+    part_of : int or None, default=None
+        For a later piece of a divided argument (such as "C-ARG1") or a relative pronoun
+        ("R-ARG0"), the place of the argument itself among the verb's roles.
     """
 
     role: str
@@ -42,6 +47,7 @@ class Role(NamedTuple):
     end: int
     confidence: float
     tokens: range
+    part_of: int | None = None
 
 
 @dataclass(frozen=True)
@@ -53,7 +59,7 @@ class Verb:
     text : str
         The verb as it is written.
     lemma : str
-        Its lemma, in lower case.
+        Its lemma, in lower case. That of a multiword entry has all its words, as in "give_up".
     start, end : int
         Its character offsets, counted as in `Analysis`. The end is exclusive.
     token : int
@@ -63,6 +69,17 @@ class Verb:
         answers are in the order of the models.
     roles : sequence of Role or None
         Its arguments, or None if no role labeller was given.
+    pieces : sequence of (int, int)
+        The character offsets of each of its words: two pairs for "gave it up".
+    pos : str
+        Its part of speech as FrameNet writes it, such as "v", "n" or "a".
+    negated : bool
+        Whether the sentence denies it, with "not", "never", "nobody" or the like.
+    modal : str or None
+        The modal verb that it stands under, such as "may".
+    noun : dict or None
+        For a light verb, the "text", "start" and "end" of the noun that names the event, as
+        "decision" does in "made a decision". That noun is among the sentence's predicates too.
     """
 
     text: str
@@ -72,6 +89,11 @@ class Verb:
     token: int
     senses: Mapping[str, Answer]
     roles: Sequence[Role] | None
+    pieces: Sequence[tuple[int, int]]
+    pos: str
+    negated: bool
+    modal: str | None
+    noun: dict[str, Any] | None
 
     def _label(self, keys: Iterable[str]) -> str | None:
         """Return the label under the first of these keys that the verb has, unless it is `none`."""
@@ -102,8 +124,9 @@ class Verb:
         Returns
         -------
         dict
-            The keys are "text", "lemma", "start", "end", "class", "frame", "confidence", "senses"
-            and "roles". Confidences are rounded to three places.
+            The keys are "text", "lemma", "start", "end", "pieces", "pos", "negated", "modal",
+            "noun", "class", "frame", "confidence", "senses" and "roles". Confidences are rounded to
+            three places.
         """
 
         def rounded(fields: dict[str, Any]) -> dict[str, Any]:
@@ -111,6 +134,8 @@ class Verb:
             return fields | {"confidence": fields["confidence"] and round(fields["confidence"], 3)}
 
         own = {"text": self.text, "lemma": self.lemma, "start": self.start, "end": self.end}
+        own |= {"pieces": list(map(list, self.pieces)), "pos": self.pos}
+        own |= {"negated": self.negated, "modal": self.modal, "noun": self.noun}
         own |= {"class": self.verb_class, "frame": self.frame, "confidence": self.confidence}
         return rounded(own) | {
             "senses": {key: rounded(each._asdict()) for key, each in self.senses.items()},
@@ -126,9 +151,13 @@ class Verb:
             The value of each MISC key. A key whose value is None is left out of the column.
         """
         marks = {k: v for key, each in self.senses.items() for k, v in each.marks(key).items()}
+        marks |= {"Negated": "Yes" if self.negated else None, "Modal": self.modal}
         if self.roles is not None:
-            found = (Argument(each.role, [each.tokens]) for each in self.roles)
-            marks[SPANS] = format_arguments(found)
+            spans = [
+                RoleSpan(r.role, r.tokens.start, r.tokens.stop, r.confidence) for r in self.roles
+            ]
+            pronouns = [each.role for each in spans if each.role.startswith(REFERS)]
+            marks[SPANS] = format_arguments(as_arguments(spans, pronouns))
         return marks
 
     def caption(self) -> str:
@@ -140,7 +169,8 @@ class Verb:
             The lemma and each answer with its probability, as in ``order: VerbNet 58.3 (0.97)``.
         """
         answers = (f"{key} {a.label} ({a.confidence:.2f})" for key, a in self.senses.items())
-        return f"{self.lemma}: {', '.join(answers)}" if self.senses else self.lemma
+        lemma = " ".join(filter(None, (self.modal, "not" * self.negated, self.lemma)))
+        return f"{lemma}: {', '.join(answers)}" if self.senses else lemma
 
 
 @dataclass(frozen=True)
@@ -199,12 +229,38 @@ class Analysis(Displayable):
         str
             The parse, with each verb's answers and roles in its MISC column.
         """
-        marks = {verb.token: verb.marks() for verb in self.verbs}
-        return format_sentence(self.located.sentence, marks, sent_id=str(self.number))
+        sentence = self.located.sentence
+        marks = {
+            v.token: v.marks() | {LEMMA: None if v.lemma == sentence.lemma(v.token) else v.lemma}
+            for v in self.verbs
+        }
+        return format_sentence(sentence, marks, sent_id=str(self.number))
+
+    def as_bio(self) -> dict[str, Any]:
+        """Convert the sentence to the form that AllenNLP's role labeller gives.
+
+        Returns
+        -------
+        dict
+            The "words", and the "verbs". Each has its text as "verb", a "description" with the
+            arguments in brackets, and one of its "tags" for each word: "B-V", "B-ARG0", "O" and so on.
+        """
+        words, verbs = list(self.located.sentence.forms), []
+        for verb in self.verbs:
+            tags, shown = ["O"] * len(words), words.copy()
+            spans = [(role.role, role.tokens) for role in verb.roles or ()]
+            for name, tokens in [*spans, ("V", range(verb.token, verb.token + 1))]:
+                tags[tokens.start : tokens.stop] = [f"B-{name}", *[f"I-{name}"] * (len(tokens) - 1)]
+                shown[tokens[0]] = f"[{name}: {shown[tokens[0]]}"
+                shown[tokens[-1]] += "]"
+            verbs.append({"verb": words[verb.token], "description": " ".join(shown), "tags": tags})
+        return {"verbs": verbs, "words": words}
 
     def _pieces(self, verb: Verb) -> Iterator[tuple[str, str | None]]:
         """Yield the sentence in pieces, each with its role: "" for the verb, None for the rest."""
-        spans = [(verb.start, verb.end, ""), *((r.start, r.end, r.role) for r in verb.roles or ())]
+        spans = [(role.start, role.end, role.role) for role in verb.roles or ()]
+        # A word of the entry may lie in an argument, as "for" does in "look [for it]".
+        spans += [(*p, "") for p in verb.pieces if not any(s[0] <= p[0] < s[1] for s in spans)]
         place = self.located.start
         for start, end, role in sorted(spans):
             yield self.located.between(place, start), None
@@ -270,7 +326,9 @@ class Analysis(Displayable):
             A row for each role, and one for each verb that has no roles.
         """
         return [
-            {"verb": verb.text, "class": verb.verb_class, "frame": verb.frame} | role
+            {"verb": verb.text, "class": verb.verb_class, "frame": verb.frame}
+            | {"lemma": verb.lemma, "negated": verb.negated, "modal": verb.modal}
+            | role
             for verb in self.verbs
             for role in verb.as_json()["roles"] or [{}]
         ]

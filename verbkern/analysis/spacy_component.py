@@ -14,9 +14,13 @@ from spacy.util import minibatch
 import verbkern as vk
 
 
-@Language.factory("verbkern", default_config={"mapping": None}, requires=["token.dep"])
-def make_component(nlp: Language, name: str, models: list[str], mapping: str | None) -> "Component":
-    return Component(vk.Analyzer(*models, mapping=mapping))
+@Language.factory(
+    "verbkern", default_config={"mapping": None, "predicates": "verbs"}, requires=["token.dep"]
+)
+def make_component(
+    nlp: Language, name: str, models: list[str], mapping: str | None, predicates: str
+) -> "Component":
+    return Component(vk.Analyzer(*models, mapping=mapping, predicates=predicates))
 
 
 def _verb(token: Token) -> dict[str, Any] | None:
@@ -26,12 +30,16 @@ def _verb(token: Token) -> dict[str, Any] | None:
     """
     if not (stored := token._.verbkern):
         return None
-    shift = token.idx - stored["start"]
+    shift = token.idx + len(token) - stored["end"]
 
     def shifted(part: dict[str, Any]) -> dict[str, Any]:
         return part | {"start": part["start"] + shift, "end": part["end"] + shift}
 
-    return shifted(stored) | {"roles": list(map(shifted, stored["roles"]))}
+    return shifted(stored) | {
+        "pieces": [[start + shift, end + shift] for start, end in stored.get("pieces", ())],
+        "noun": stored.get("noun") and shifted(stored["noun"]),
+        "roles": list(map(shifted, stored["roles"])),
+    }
 
 
 def _roles(token: Token) -> list[Span]:

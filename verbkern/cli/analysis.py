@@ -15,9 +15,11 @@ from verbkern.cli.checks import check_input_options, check_output
 from verbkern.cli.options import (
     EncoderPlace,
     Jobs,
+    Lines,
     Mapping,
     OptionalOutput,
     ParserName,
+    Predicates,
     SkipBad,
     Source,
 )
@@ -32,6 +34,7 @@ _FORMATS = {
     "text": suffixes.TEXT,
     "jsonl": suffixes.JSON_LINES,
     "json": suffixes.JSON,
+    "bio": suffixes.JSON_LINES,
     "conllu": suffixes.CONLLU,
     "html": suffixes.HTML,
 }
@@ -49,10 +52,12 @@ def analyze(
         str | None,
         Option(
             "--format",
-            help="jsonl, json, conllu, text or html.  "
+            help="jsonl, json, bio, conllu, text or html.  "
             "[default: by the output's suffix; text on a terminal; else jsonl]",
         ),
     ] = None,
+    lines: Lines = False,
+    predicates: Predicates = "verbs",
     mapping: Mapping = None,
     parser: ParserName = DEFAULT_PARSER,
     encoder: EncoderPlace = None,
@@ -75,14 +80,23 @@ def analyze(
     check_input_options(source)
     if form == "html" and output is None:
         raise VerbkernError("html needs a file: -o FILE.html")
-    analyzer = vk.Analyzer(*models, mapping=mapping, parser=parser, encoder=encoder, n_jobs=jobs)
+    analyzer = vk.Analyzer(
+        *models,
+        mapping=mapping,
+        parser=parser,
+        encoder=encoder,
+        n_jobs=jobs,
+        predicates=predicates,
+        lines=lines,
+    )
     found = analyzer.stream(source, skip_bad)
     if output and form == "html":
         write_page(output, source.name, (each.html() for each in found))
     elif form == "conllu":
         emit((each.as_conllu() for each in found), output)
-    elif form == "jsonl":
-        emit((json.dumps(each.as_json()) + "\n" for each in found), output)
+    elif form in ("jsonl", "bio"):
+        records = (each.as_bio() if form == "bio" else each.as_json() for each in found)
+        emit((json.dumps(each) + "\n" for each in records), output)
     elif form == "json":
         emit(_json_array(each.as_json() for each in found), output)
     elif on_terminal and not os.environ.get("NO_COLOR"):

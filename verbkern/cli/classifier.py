@@ -16,12 +16,14 @@ from verbkern.cli.options import (
     Jobs,
     Json,
     KeepSentences,
+    Lines,
     Mapping,
     ModelFile,
     ModelLabel,
     OptionalOutput,
     Output,
     ParserName,
+    Predicates,
     Scheduler,
     SkipBad,
     Source,
@@ -130,6 +132,8 @@ def predict(
     output: OptionalOutput = None,
     label: ModelLabel = None,
     parser: ParserName = DEFAULT_PARSER,
+    lines: Lines = False,
+    predicates: Predicates = "verbs",
     mapping: Mapping = None,
     min_confidence: Annotated[
         float, Option(min=0, max=1, help="Write _ for an answer less sure than this.")
@@ -142,17 +146,16 @@ def predict(
     check_output(output, None, model, source, mapping)
     classifier = _load(model, encoder, jobs)
     is_for_verbs = isinstance(classifier, vk.VerbClassifier)
-    only_for(
-        "verb classifiers", is_for_verbs, "label", "parser", "mapping", "min_confidence", "skip_bad"
-    )
+    own = "label", "parser", "lines", "predicates", "mapping", "min_confidence", "skip_bad"
+    only_for("verb classifiers", is_for_verbs, *own)
     check_output(output, suffixes.CONLLU if is_for_verbs else suffixes.TEXT)
     if not is_for_verbs:
         data_files.predict(classifier, source, output)
         return
     check_input_options(source)
     links = vk.LinkTable(mapping) if mapping else None
-    sentences = list(vk.Parser(parser, jobs).read(source, skip_bad=skip_bad))
-    emit(vk.annotate(classifier, sentences, label, links, min_confidence), output)
+    sentences = list(vk.Parser(parser, jobs).read(source, lines, skip_bad))
+    emit(vk.annotate(classifier, sentences, label, links, min_confidence, predicates), output)
 
 
 def evaluate(

@@ -9,6 +9,7 @@ import verbkern as vk
 from verbkern.cli.checks import check_input_options, check_output, only_for
 from verbkern.cli.options import (
     Jobs,
+    Lines,
     OptionalOutput,
     Output,
     ParserName,
@@ -130,7 +131,7 @@ def parse(
         Argument(callback=or_standard_input, help="Plain text. A blank line ends a paragraph."),
     ],
     output: OptionalOutput = None,
-    lines: Annotated[bool, Option("--lines", help="Take each line as one sentence.")] = False,
+    lines: Lines = False,
     parser: ParserName = DEFAULT_PARSER,
     jobs: Jobs = -1,
 ) -> None:

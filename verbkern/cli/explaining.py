@@ -10,6 +10,7 @@ from verbkern.cli.options import (
     EncoderPlace,
     Html,
     Json,
+    Lines,
     ModelFile,
     ModelLabel,
     ParserName,
@@ -95,6 +96,7 @@ def explain(
     limit: Annotated[int, Option(min=1, help="Stop after this many targets.")] = 100,
     label: ModelLabel = None,
     parser: ParserName = DEFAULT_PARSER,
+    lines: Lines = False,
     encoder: EncoderPlace = None,
     skip_bad: SkipBad = False,
     html: Html = None,
@@ -106,8 +108,8 @@ def explain(
     check_output(html, suffixes.HTML, model, source)
     check_input_options(source)
     classifier = vk.load_verb_classifier(model, encoder)
-    sentences = list(vk.Parser(parser).read(source, skip_bad=skip_bad))
-    instances = targets(sentences, label or classifier.label_key_)
+    sentences = list(vk.Parser(parser).read(source, lines, skip_bad))
+    instances = [each for _, each in targets(classifier, sentences, label or classifier.label_key_)]
     inventory = classifier.inventory_
     if name := name and inventory.known_class(name):
         instances = [

@@ -47,6 +47,10 @@ Source = Annotated[
         help="CoNLL-U, or plain text to parse; - for standard input.",
     ),
 ]
+Lines = Annotated[bool, Option("--lines", help="Take each line of plain text as one sentence.")]
+Predicates = Annotated[
+    str, Option(help="verbs, or all for the nouns, adjectives and other words that a model knows.")
+]
 Mapping = Annotated[
     Path | None, Option(help="A table from `map`, to add the other lexicon's label.")
 ]
@@ -156,7 +160,7 @@ class ClassifierOptions(KernelOptions):
     leaf_weight: LeafWeight = defaults.LEAF_WEIGHT
     lean: Annotated[bool | None, Option(help=f"{_LEAN}  [default: lean, unless --paper]")] = None
     lexicon: Annotated[
-        Path | None, Option(help="A VerbNet or FrameNet folder, or lemma<TAB>class lines.")
+        Path | None, Option(help="VerbNet, FrameNet, PropBank's frames, or lemma<TAB>class lines.")
     ] = None
     cost: Annotated[float, Option("--cost", "-C", help="The SVMs' C.")] = defaults.C
     balanced: Annotated[

@@ -13,6 +13,8 @@ from verbkern.formats.files import PathLike
 from verbkern.formats.targets import FRAME, SPANS, Argument, format_arguments
 from verbkern.lexicons.framenet import AnnotatedSentence, Annotation, FrameNet
 from verbkern.parsing import Parser
+from verbkern.syntax.multiword import EXISTENTIAL
+from verbkern.syntax.sentence import Sentence
 
 PARTS = ("all", "exemplars", "fulltext")
 
@@ -89,7 +91,7 @@ def import_framenet(
     items = (
         LabelledSentence(
             parse,
-            [_target(annotation, spans) for annotation in sentence.annotations],
+            [_target(annotation, spans, parse) for annotation in sentence.annotations],
             {"sent_id": sentence.id, "text": sentence.text}
             | ({"document": sentence.document} if sentence.document else {}),
         )
@@ -160,7 +162,7 @@ def covered_tokens(characters: range, tokens: Sequence[range]) -> range:
     return range(inside[0], inside[-1] + 1) if inside else range(0)
 
 
-def _target(annotation: Annotation, tokens: Sequence[range]) -> Target:
+def _target(annotation: Annotation, tokens: Sequence[range], parse: Sentence) -> Target:
     """Convert an annotation from character offsets to a token with its MISC items."""
     pieces: dict[str, list[range]] = {}
     for span in annotation.spans:
@@ -170,4 +172,9 @@ def _target(annotation: Annotation, tokens: Sequence[range]) -> Target:
     marks = {FRAME: unit.frame, "LU": unit.key}
     if annotation.has_elements:  # Otherwise `Args=_` would claim that the target has no arguments.
         marks[SPANS] = format_arguments(Argument(*each) for each in pieces.items())
-    return Target(covered_tokens(annotation.target[0], tokens).start, unit.lemma, marks)
+    first = covered_tokens(annotation.target[0], tokens).start
+    if unit.key == f"{EXISTENTIAL}.v":  # Its target is the verb, as it will be in raw text.
+        marked = (n for piece in annotation.target for n in covered_tokens(piece, tokens))
+        verbs = [token for token in marked if parse.lemma(token) == "be"]
+        return Target(verbs[0], "be", marks) if verbs else Target(first, unit.lemma, marks)
+    return Target(first, unit.lemma, marks)

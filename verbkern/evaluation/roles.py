@@ -14,7 +14,7 @@ from verbkern.errors import VerbkernError, VerbkernWarning
 from verbkern.evaluation.metrics import ClassScore, counted_scores, f1, score_table
 from verbkern.formats.targets import Argument
 from verbkern.roles.labeller import RoleLabeller
-from verbkern.roles.spans import RoleSpan, role_spans
+from verbkern.roles.spans import role_spans
 from verbkern.syntax.adapters import as_instances
 from verbkern.syntax.sentence import Instance
 
@@ -156,7 +156,7 @@ def evaluate_roles(
     )
     if not (gold := role_spans(arguments)):
         raise VerbkernError("no predicate has an argument")
-    predicted = _role_spans(model.label(instances, senses))
+    predicted = role_spans(model._arguments(model.label(instances, senses)))
     offered = model.candidates(instances)
     reach = sum(span in offered[number] for number, span, _ in gold)
     right, bounds = gold & predicted, [{each[:2] for each in side} for side in (gold, predicted)]
@@ -201,8 +201,6 @@ def role_accuracy(
     """Return the share of the given spans that get their own role."""
     spans = [sorted({p for each in found for p in each.pieces}, key=min) for found in arguments]
     gold = role_spans(arguments)
-    return len(gold & _role_spans(model.label(instances, senses, spans))) / len(gold)
-
-
-def _role_spans(found: Iterable[Iterable[RoleSpan]]) -> set[tuple[int, range, str]]:
-    return role_spans(map(RoleSpan.argument, each) for each in found)
+    return len(gold & role_spans(model._arguments(model.label(instances, senses, spans)))) / len(
+        gold
+    )

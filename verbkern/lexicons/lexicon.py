@@ -1,4 +1,4 @@
-"""A verb lexicon: the classes that each verb can have, from VerbNet, FrameNet or a table."""
+"""A verb lexicon: the classes that each verb can have, from a published lexicon or a table."""
 
 from __future__ import annotations
 
@@ -12,11 +12,13 @@ from verbkern.errors import VerbkernError, errors_at, file_error
 from verbkern.formats.files import PathLike, peek_text
 from verbkern.lexicons.framenet import FrameNet
 from verbkern.lexicons.locations import locate
+from verbkern.lexicons.propbank import PropBank, has_frame_files
 from verbkern.lexicons.verbnet import VerbNet
 from verbkern.syntax.classes import Spellings, class_number, is_verbnet_class
-from verbkern.syntax.labels import normal_lemma
+from verbkern.syntax.multiword import entry_name
 
 Lexicon = Mapping[str, Iterable[str]]
+Resource = FrameNet | PropBank | VerbNet
 
 _LEMMA_HEADING = re.compile(r"(verb )?(lemma|verb|word|predicate|member|(lexical.)?unit|lu)s?")
 _CLASS_HEADING = re.compile(r"(?<![a-z])(class|frame|label|sense|roleset|verbnet|categor)|^vn$")
@@ -54,22 +56,23 @@ class PublishedLexicon(dict[str, list[str]]):
 
 
 def read_lexicon(path: PathLike, units: bool = False) -> dict[str, list[str]]:
-    """Read the classes that each verb can have, from VerbNet, FrameNet or a table.
+    """Read the classes that each verb can have, from a published lexicon or a table.
 
     Parameters
     ----------
     path : str or path-like
-        The folder or zip file of VerbNet or FrameNet, or a file of ``lemma<TAB>class`` lines. Such
-        a table may have a header, and commas, semicolons or spaces in place of tabs.
+        The folder or zip file of VerbNet, FrameNet or PropBank's frame files, or a file of
+        ``lemma<TAB>class`` lines. Such a table may have a header, and commas, semicolons or spaces
+        in place of tabs.
     units : bool, default=False
-        List lexical units such as ``give_up.v`` in place of lemmas. FrameNet then gives its units
-        of every part of speech.
+        List lexical units such as ``give_up.v`` in place of lemmas. FrameNet and PropBank then give
+        their units of every part of speech.
 
     Returns
     -------
     dict of str to list of str
-        The sorted classes of each lemma or unit. VerbNet's are top-level classes. A release's verb
-        of several words is listed under its first word, unless it is a FrameNet unit.
+        The sorted classes of each lemma or unit. VerbNet's are top-level classes. The words of a
+        multiword entry are joined by ``_``, as in ``give_up``.
 
     Raises
     ------
@@ -115,45 +118,46 @@ def for_labels(lexicon: Lexicon, labels: Mapping[str, set[str]]) -> dict[str, li
     return found
 
 
-def published(path: PathLike) -> FrameNet | VerbNet:
-    """Open the FrameNet or VerbNet release at `path`, whichever it is."""
-    return FrameNet(path) if FrameNet.is_in(locate(path)) else VerbNet(path)
+def published(path: PathLike) -> Resource:
+    """Open the release of FrameNet, PropBank or VerbNet at `path`, whichever it is."""
+    if FrameNet.is_in(place := locate(path)):
+        return FrameNet(path)
+    return PropBank(path) if has_frame_files(place) else VerbNet(path)
 
 
-def roles_of(resource: FrameNet | VerbNet) -> dict[str, list[str]]:
-    """Return each frame's elements, or each top-level class's thematic roles."""
+def roles_of(resource: Resource) -> dict[str, list[str]]:
+    """Return each frame's elements, or each roleset's or top-level class's roles."""
     if isinstance(resource, FrameNet):
         return {name: list(frame.elements) for name, frame in resource.frames.items()}
+    if isinstance(resource, PropBank):
+        return {name: list(roleset.roles) for name, roleset in resource.rolesets.items()}
     classes = resource.classes.items()
     return {number: [r for sub in each.family() for r in sub.roles] for number, each in classes}
 
 
-def lexicon_of(resource: FrameNet | VerbNet, units: bool = False) -> PublishedLexicon:
+def lexicon_of(resource: Resource, units: bool = False) -> PublishedLexicon:
     """Return the lexicon of a release. `units` is as in `read_lexicon`."""
-    if isinstance(resource, FrameNet) and units:
-        verbs = {
-            name: [unit.key for unit in frame.units.values()]
-            for name, frame in resource.frames.items()
-        }
-    elif isinstance(resource, FrameNet):
-        verbs = {
-            name: [unit.lemma for unit in frame.verbs] for name, frame in resource.frames.items()
-        }
+    if isinstance(resource, FrameNet):
+        listed = {n: [u.key for u in frame.units.values()] for n, frame in resource.frames.items()}
+    elif isinstance(resource, PropBank):
+        listed = {name: list(roleset.aliases) for name, roleset in resource.rolesets.items()}
     else:
-        classes = resource.classes.items()
-        verbs = {
-            number: [verb.words[0] + ".v" * units for verb in each.all_members()]
-            for number, each in classes
+        listed = {
+            number: ["_".join(verb.words) + ".v" for verb in each.all_members()]
+            for number, each in resource.classes.items()
         }
-    lexicon = PublishedLexicon(_grouped((verb, name) for name in verbs for verb in verbs[name]))
-    lexicon.release, lexicon.classes = str(resource), frozenset(verbs)
+    pairs = [(unit, name) for name, own in listed.items() for unit in own]
+    if not units:
+        pairs = [(unit.removesuffix(".v"), name) for unit, name in pairs if unit.endswith(".v")]
+    lexicon = PublishedLexicon(_grouped(pairs))
+    lexicon.release, lexicon.classes = str(resource), frozenset(listed)
     return lexicon
 
 
 def _grouped(pairs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
     classes: dict[str, set[str]] = {}
     for lemma, name in pairs:
-        classes.setdefault(normal_lemma(lemma), set()).add(name)
+        classes.setdefault(entry_name(lemma), set()).add(name)
     return {lemma: sorted(names) for lemma, names in classes.items()}
 
 

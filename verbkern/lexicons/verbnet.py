@@ -11,6 +11,7 @@ from verbkern.errors import file_error
 from verbkern.formats.files import PathLike
 from verbkern.lexicons.locations import files_in, locate, read_xml
 from verbkern.syntax.classes import class_number
+from verbkern.syntax.multiword import entry_name
 
 
 class Member(NamedTuple):
@@ -21,7 +22,7 @@ class Member(NamedTuple):
 
     @property
     def words(self) -> list[str]:
-        return self.name.lower().replace("_", " ").split()
+        return entry_name(self.name).replace("_", " ").split()
 
 
 class SyntacticFrame(NamedTuple):

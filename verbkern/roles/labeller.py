@@ -15,12 +15,12 @@ from sklearn.utils.validation import check_is_fitted
 from verbkern import defaults, progress
 from verbkern.errors import VerbkernError, VerbkernWarning
 from verbkern.formats.files import PathLike
-from verbkern.formats.targets import FRAME, HEADS, VERB_CLASS, Argument, labels_of, lexical_unit
+from verbkern.formats.targets import FRAME, HEADS, Argument, labels_of, lexical_unit
 from verbkern.kernels.tree import TreeKernel
-from verbkern.lexicons.framenet import FrameNet
-from verbkern.lexicons.verbnet import VerbNet
+from verbkern.lexicons.lexicon import Resource
 from verbkern.roles import features
 from verbkern.roles.clause import candidates, clauses
+from verbkern.roles.decoding import as_arguments
 from verbkern.roles.features import DenseFeatures, Scales, Vocabulary
 from verbkern.roles.network import Network, RoleInventory
 from verbkern.roles.senses import AUTO, RoleLexicon, Senses, Thematic
@@ -50,6 +50,7 @@ from verbkern.verbs.data import labelled
 # This share of the training predicates is given the sense `none`, so that the model also learns to
 # label verbs whose class is unknown.
 _HIDDEN_SENSES = 0.1
+_MISTAGGED_VERBS = 0.1  # no tagger takes more than this share of verbs for other words
 _WEIGHTS = ("embeddings", "projection", "options")
 # These parameters are not plain values, so a model file stores them apart from the other settings.
 _STORED_APART = ("kernel", "vectors", "lexicon", "mapping")
@@ -74,7 +75,7 @@ class RoleLabeller(SmoothedModel):
         learned from the training sentences.
     landmarks : int, default=400
         How many subtrees each phrase is compared with. With 0, only symbolic features are used.
-    lexicon : FrameNet, VerbNet, str or path-like, optional
+    lexicon : FrameNet, PropBank, VerbNet, str or path-like, optional
         A lexicon or its folder. It adds roles and verbs to those of the training data.
     mapping : str or path-like, optional
         A table from ``verbkern map``. It turns frame elements into thematic roles, and gives each
@@ -115,7 +116,7 @@ class RoleLabeller(SmoothedModel):
         kernel: TreeKernel | None = None,
         vectors: WordVectors | PathLike | None = None,
         landmarks: int = defaults.ROLE_LANDMARKS,
-        lexicon: RoleLexicon | FrameNet | VerbNet | PathLike | None = None,
+        lexicon: RoleLexicon | Resource | PathLike | None = None,
         mapping: Thematic | PathLike | None = None,
         encoder: str | None = None,
         keep_sentences: bool = False,
@@ -174,7 +175,7 @@ class RoleLabeller(SmoothedModel):
             _warn(f"{missing:,} predicates have no {senses.key}=, and count as {NONE} for roles")
         if self.lexicon and not senses.key:
             raise VerbkernError("a lexicon lists the roles of frames or classes, but none is given")
-        lexicon = RoleLexicon.of(self.lexicon) if self.lexicon else None
+        lexicon = RoleLexicon.of(self.lexicon, _needs_units(instances)) if self.lexicon else None
 
         needs_kernel = senses.key or self.landmarks
         kernel = self._kernel_with_vectors(instances) if needs_kernel else TreeKernel()
@@ -203,13 +204,10 @@ class RoleLabeller(SmoothedModel):
         if not senses.key:
             return None
         labels = senses.marked(instances)
-        if senses.thematic and senses.key == VERB_CLASS:
-            # The classifier knows verbs by lemma, so it would learn the class of "give up" as one
-            # of "give". Such instances are left out.
-            is_own = (lexical_unit(each) == f"{each.lemma}.v" for each in instances)
-            labels = [label if own else None for label, own in zip(labels, is_own, strict=True)]
         shared = "kernel", "vectors", "encoder", "keep_sentences", "seed"
-        classifier = VerbClassifier(lexicon=lexicon.verbs if lexicon else None)
+        classifier = VerbClassifier(
+            lexicon=lexicon.verbs if lexicon else None, units=_needs_units(instances)
+        )
         classifier.set_params(**{name: getattr(self, name) for name in shared})
         keyed = [replace(each, key=senses.key) for each in instances]
         return classifier._fit(labelled(keyed, labels, weights), kernel)
@@ -369,7 +367,12 @@ class RoleLabeller(SmoothedModel):
         list of list of Argument
             Each predicate's arguments, in the form that `fit` takes.
         """
-        return [[each.argument() for each in found] for found in self.label(X)]
+        return self._arguments(self.label(X))
+
+    def _arguments(self, spans: Iterable[Iterable[RoleSpan]]) -> list[list[Argument]]:
+        """Join each predicate's spans into arguments, as the training data has them."""
+        separate = set(self.roles_)
+        return [as_arguments(each, separate) for each in spans]
 
     def candidates(self, X: Iterable[Any]) -> list[set[range]]:
         """List the spans that each predicate's parse offers. No other is ever predicted.
@@ -475,6 +478,12 @@ class RoleLabeller(SmoothedModel):
         )
         model._fitted_params = model.get_params(deep=False)
         return model
+
+
+def _needs_units(instances: Sequence[Instance]) -> bool:
+    """Tell whether the data has predicates other than verbs, beyond a tagger's mistakes."""
+    others = sum(not lexical_unit(each).endswith(".v") for each in instances)
+    return others > _MISTAGGED_VERBS * len(instances)
 
 
 def _warn(message: str) -> None:

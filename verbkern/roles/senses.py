@@ -16,9 +16,7 @@ from verbkern.formats.targets import (
     labels_of,
     lexical_unit,
 )
-from verbkern.lexicons.framenet import FrameNet
-from verbkern.lexicons.lexicon import lexicon_of, published, roles_of
-from verbkern.lexicons.verbnet import VerbNet
+from verbkern.lexicons.lexicon import Resource, lexicon_of, published, roles_of
 from verbkern.mapping.lookup import LinkTable
 from verbkern.roles.network import RoleInventory
 from verbkern.syntax.classes import Spellings, one_spelling
@@ -66,17 +64,18 @@ class Thematic(NamedTuple):
 
 
 class RoleLexicon(NamedTuple):
-    """What a role labeller uses of FrameNet or VerbNet."""
+    """What a role labeller uses of FrameNet, PropBank or VerbNet."""
 
     verbs: dict[str, list[str]]  # each verb's frames or classes
     roles: dict[str, list[str]]  # each frame's or class's roles
 
     @classmethod
-    def of(cls, source: RoleLexicon | FrameNet | VerbNet | PathLike) -> RoleLexicon:
+    def of(cls, source: RoleLexicon | Resource | PathLike, units: bool) -> RoleLexicon:
+        """Read a lexicon's verbs or, with `units`, its lexical units."""
         if isinstance(source, RoleLexicon):
             return source
-        resource = source if isinstance(source, FrameNet | VerbNet) else published(source)
-        return cls(lexicon_of(resource), roles_of(resource))
+        resource = source if isinstance(source, Resource) else published(source)
+        return cls(lexicon_of(resource, units), roles_of(resource))
 
 
 class Senses(NamedTuple):

@@ -39,16 +39,6 @@ class RoleSpan(NamedTuple):
     stop: int
     confidence: float
 
-    def argument(self) -> Argument:
-        """Convert the span to the form that `RoleLabeller.fit` takes.
-
-        Returns
-        -------
-        Argument
-            An argument with this role and one piece.
-        """
-        return Argument(self.role, [range(self.start, self.stop)])
-
 
 def role_spans(arguments: Iterable[Iterable[Argument]]) -> set[tuple[int, range, str]]:
     """Return a (predicate's number, span, role) triple for each piece of each argument."""
@@ -60,27 +50,16 @@ def role_spans(arguments: Iterable[Iterable[Argument]]) -> set[tuple[int, range,
     }
 
 
-def without_overlaps(options: Iterable[RoleSpan], least: Thresholds) -> list[RoleSpan]:
-    """Choose spans greedily, the most probable first, skipping overlaps and improbable ones."""
-    taken: list[RoleSpan] = []
-    for option in sorted(options, key=lambda each: -each.confidence):
-        is_repeat = any(each.role == option.role for each in taken)
-        if option.confidence >= (least.repeated_role if is_repeat else least.role) and all(
-            each.stop <= option.start or option.stop <= each.start for each in taken
-        ):
-            taken.append(option)
-    return sorted(taken, key=lambda each: each.start)
-
-
 def widened(clause: Clause, heads: Sequence[RoleSpan]) -> list[RoleSpan]:
     """Widen one-word arguments, given in sentence order, to phrases that do not overlap."""
-    phrases = {each: _phrase(clause, each.start) for each in heads}
+    phrases = {each: own_phrase(clause, each.start) for each in heads}
 
     def is_inside(head: RoleSpan, other: RoleSpan) -> bool:
         return other != head and phrases[other][0] <= head.start < phrases[other][1]
 
     # In "last year" both words may be marked, but the phrase is one argument.
-    heads = [h for h in heads if not any(is_inside(h, o) and o.role == h.role for o in heads)]
+    role = {each: each.role.removeprefix("C-") for each in heads}
+    heads = [h for h in heads if not any(is_inside(h, o) and role[o] == role[h] for o in heads)]
     found: list[RoleSpan] = []
     for each, following in zip(heads, [*heads[1:], None], strict=False):
         start, stop = phrases[each]
@@ -91,10 +70,11 @@ def widened(clause: Clause, heads: Sequence[RoleSpan]) -> list[RoleSpan]:
             stop = min(stop, next_start if next_start >= each.stop else following.start)
         start, stop = clause.parse.trimmed(start, stop)
         found.append(each._replace(start=min(start, each.start), stop=max(stop, each.stop)))
-    return found
+    names = {each.role for each in found}  # A piece that has absorbed its argument replaces it.
+    return [e if (n := e.role.removeprefix("C-")) in names else e._replace(role=n) for e in found]
 
 
-def _phrase(clause: Clause, head: int) -> tuple[int, int]:
+def own_phrase(clause: Clause, head: int) -> tuple[int, int]:
     """Return the bounds of a head's phrase, without what belongs to the clause above it."""
     parse, (start, stop) = clause.parse, clause.phrase(head)
     relations = parse.sentence.relations

@@ -14,9 +14,10 @@ from verbkern.errors import VerbkernError
 from verbkern.formats.targets import Argument
 from verbkern.kernels.tree import TreeKernel
 from verbkern.roles.clause import Clause, Gold, Phrase, candidates
+from verbkern.roles.decoding import decode
 from verbkern.roles.features import DenseFeatures, Vocabulary, role_features, shape_features
 from verbkern.roles.network import NO_ROLE, Inputs, Network, RoleInventory, train_network
-from verbkern.roles.spans import RoleSpan, Thresholds, without_overlaps
+from verbkern.roles.spans import RoleSpan, Thresholds
 from verbkern.runtime import gc_paused, one_blas_thread
 from verbkern.svm.nystrom import pick_landmarks
 from verbkern.syntax.labels import NONE
@@ -235,7 +236,7 @@ class Stages:
             options[clause].append(option)
         if spans is not None:
             return list(options.values())
-        return [without_overlaps(each, self.thresholds) for each in options.values()]
+        return [decode(*each, self.thresholds, self.identifier.heads) for each in options.items()]
 
     def _check_scheme(self, predicates: Sequence[Clause]) -> None:
         """Refuse parses in which most words have relations of a scheme that the model never saw."""

@@ -14,6 +14,8 @@ from verbkern.syntax.tree import Tree
 
 SUBJECT, OBJECT, PARTICLE = "subject", "object", "particle"
 _LONGEST_CHAIN = 30  # The search for a shared subject climbs through at most this many verbs.
+# Whoever promises someone to go is the one who goes.
+_SUBJECT_CONTROL = frozenset({"promise", "vow", "swear", "pledge", "threaten"})
 _PERSONAL = frozenset({"i", "you", "he", "she", "we", "me", "him", "her", "us", "who"})
 
 
@@ -91,7 +93,7 @@ def _shared_subject(sentence: Sentence, dependents: Dependents, verb: int) -> in
         if relation not in relations.SHARES_SUBJECT:
             return None
         found = [n for n in dependents[above] if base(names[n]) == "nsubj"]
-        if relation in relations.CONTROLLED:
+        if relation in relations.CONTROLLED and sentence.lemma(above) not in _SUBJECT_CONTROL:
             found = [n for n in dependents[above] if canonical(names[n]) == "obj"] or found
         if found:
             return found[0]

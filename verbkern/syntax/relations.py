@@ -73,6 +73,14 @@ OPENS_PHRASE = _group("case mark cc advmod")
 
 # These groups hold base names, so they cover every subtype.
 SUBJECTS = _group("nsubj csubj")
+# A word of a multiword entry that has one of these may stand apart from its verb.
+SEPARABLE = _group("compound advmod prep xcomp oprd acomp")
+# These attach a function word to the phrase that it opens.
+LEADS_PHRASE = _group("case mark aux det poss nmod")
+# What only a verb governs, what only a noun does, and where each kind of word stands.
+VERB_ARGUMENTS, DETERMINERS = _group("nsubj obj aux ccomp xcomp"), _group("det poss nummod")
+NOMINAL, ADJECTIVAL = _group("compound obj pobj dative nsubj advmod"), _group("amod acomp compound")
+CLAUSES = _group("ROOT root acl advcl ccomp conj")
 MODIFIES_NOUN = _group("acl amod")
 # A verb's dependents that fill no slot, and those that fill one without being arguments.
 NO_SLOT = _group("punct cc det aux conj parataxis discourse")

@@ -36,6 +36,7 @@ NOMINAL_TAGS = frozenset({"NOUN", "PROPN", "PRON", "NUM", "SYM", "DET"})
 RELATIVE_PRONOUN_TAGS = frozenset({"WDT", "WP"})
 # How FrameNet ends the name of a lexical unit that is not a verb, as in `purchase.n`.
 FRAMENET_POS = {"NOUN": "n", "PROPN": "n", "ADJ": "a", "ADV": "adv", "ADP": "prep", "NUM": "num"}
+FRAMENET_POS |= {"SCONJ": "scon", "CCONJ": "c", "DET": "art", "PRON": "pron", "INTJ": "intj"}
 
 
 def in_their_columns(upos: str, xpos: str) -> tuple[str, str]:

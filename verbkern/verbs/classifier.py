@@ -45,6 +45,7 @@ from verbkern.verbs import explaining
 from verbkern.verbs.base import SmoothedModel
 from verbkern.verbs.calibration import Calibration, calibrate
 from verbkern.verbs.data import Dataset, Split, labelled, splits
+from verbkern.verbs.entries import Entries, training_keys
 from verbkern.verbs.inventory import Basis, Inventory
 from verbkern.verbs.training import NONE_RULES, Margins, Trainer, accuracy, winner
 from verbkern.verbs.unseen import UnseenRanker, UnseenSettings
@@ -162,6 +163,8 @@ class VerbClassifier(ClassifierMixin, SmoothedModel):
         The kernel on trees, with its word vectors.
     inventory_ : Inventory
         Each verb's candidates, with their counts in the training data.
+    entries_ : Entries
+        Finds an instance's entry in the inventory, which may have several words.
     views_ : Views
         Turns an instance into the trees and vectors that are compared.
     support_ : SupportSet
@@ -304,6 +307,7 @@ class VerbClassifier(ClassifierMixin, SmoothedModel):
         self.support_, self.unseen_ = SupportSet(whole, support, functions), unseen or None
         self.sentences_: list[str] | None = [str(data.instances[number]) for number in used]
         self.calibration_, self.units_, self.label_codes_ = calibration, bool(self.units), codes
+        self.entries_ = Entries(self.inventory_.counts, self.units_)
         self.label_key_ = data.instances[0].key or "Class"
         self.needs_lemmas_ = all(sentence.has_lemmas() for sentence in sentences)
         self.relations_: frozenset[str] | None = frozenset().union(
@@ -321,14 +325,14 @@ class VerbClassifier(ClassifierMixin, SmoothedModel):
         codes: Mapping[str, int] | None = None,
     ) -> TrainingSet:
         """Set up each class's binary problem, and build the examples that those problems need."""
-        verbs = _verbs(data.instances, self.units)
         needs_names = self.lexicon or self.none_rule == "margin"
         if needs_names and codes and all(name == str(code) for name, code in codes.items()):
             raise VerbkernError("a lexicon and the rule for none need class names, not numbers")
-        lexicon = self._lexicon(verbs, data.labels)
-        gather = partial(
-            Inventory.gather, lexicon=lexicon or {}, always_none=self.none_rule == "margin"
+        lexicon = self._lexicon(data)
+        verbs, listed = training_keys(
+            data.instances, list(data.labels), lexicon or {}, bool(self.units)
         )
+        gather = partial(Inventory.gather, lexicon=listed, always_none=self.none_rule == "margin")
         is_extended = kernel._definition().is_smoothed and not self.paper
         # Training on the verbs that have only one class triples the work, and adds under 0.05
         # points of accuracy to the extended model (the default, which has more views than the
@@ -354,17 +358,17 @@ class VerbClassifier(ClassifierMixin, SmoothedModel):
             examples = views.examples(needed.instances, [verbs[n] for n in trainer.needed])
         return TrainingSet(trainer, views, examples, share, lexicon)
 
-    def _lexicon(self, verbs: Sequence[str], labels: np.ndarray) -> dict[str, list[str]] | None:
+    def _lexicon(self, data: Dataset) -> dict[str, list[str]] | None:
         """Read the lexicon, and return each verb's classes as the training labels spell them."""
         if not (lexicon := self.lexicon):
             return None
         if isinstance(lexicon, str | os.PathLike):
             lexicon = read_lexicon(lexicon, self.units)
         if isinstance(lexicon, PublishedLexicon):
-            lexicon.check_labels(label for label in labels if label != NONE)
+            lexicon.check_labels(label for label in data.labels if label != NONE)
         seen = defaultdict(set)
-        for verb, label in zip(verbs, labels, strict=True):
-            seen[verb].add(label)
+        for instance, label in zip(data.instances, data.labels, strict=True):
+            seen[lexical_unit(instance) if self.units else instance.lemma].add(label)
         return for_labels(lexicon, seen)
 
     @property
@@ -392,10 +396,24 @@ class VerbClassifier(ClassifierMixin, SmoothedModel):
         Returns
         -------
         list of str
-            Each instance's lemma or, in a model of `units`, its lexical unit.
+            Each instance's lemma, or a multiword entry such as ``give_up`` if its words are there.
+            In a model of `units` these end in their part of speech.
         """
         check_is_fitted(self)
-        return _verbs(as_instances(X), self.units_)
+        return list(map(self.entries_.key, as_instances(X)))
+
+    def _entry(self, instance: Instance, label: str) -> tuple[str, tuple[int, ...]]:
+        """Return the lemma and the tokens of the entry that has given an instance its label."""
+        entries, alone = self.entries_, (instance.lemma, (instance.target,))
+        if not entries.multiword(instance):
+            return alone
+        name = (key := entries.key(instance)).replace(" ", "_")
+        if "_" not in name or not (found := entries.match(instance, key)):
+            return alone
+        is_listed = label in (self._fitted_params["lexicon"] or {}).get(name, ())
+        is_literal = label in self.inventory_.candidates(entries.plain(instance))
+        is_own = not found.is_doubtful if label == NONE else is_listed or not is_literal
+        return (entries.split(name)[0], found.tokens) if is_own else alone
 
     @gc_paused()
     @one_blas_thread()
@@ -687,6 +705,7 @@ class VerbClassifier(ClassifierMixin, SmoothedModel):
         model.units_, model.needs_lemmas_ = (
             archive.value(n, bool) for n in ("units", "needs_lemmas")
         )
+        model.entries_ = Entries(model.inventory_.counts, model.units_)
         model.relations_ = archive.value("relations", frozenset[str] | None)
         model.sentences_ = archive.value("sentences", list[str] | None)
 
@@ -723,10 +742,6 @@ class VerbClassifier(ClassifierMixin, SmoothedModel):
         }
         page = styled(table(("VerbClassifier", ""), facts.items()))
         return {"text/plain": repr(self), "text/html": page}
-
-
-def _verbs(instances: Sequence[Instance], units: bool) -> list[str]:
-    return [lexical_unit(each) if units else each.lemma for each in instances]
 
 
 def _restore_views(archive: Archive, vectors: WordVectors | None) -> Views:
