@@ -8,7 +8,11 @@ from .analysis.results import Role as Role
 from .analysis.results import Verb as Verb
 from .corpora.columns import import_propositions as import_propositions
 from .corpora.framenet import import_framenet as import_framenet
+from .corpora.ontonotes import import_conll2012 as import_conll2012
+from .corpora.ontonotes import import_skeletons as import_skeletons
+from .corpora.semcor import import_semcor as import_semcor
 from .corpora.treebank import Treebank as Treebank
+from .corpora.universal import import_universal_propbank as import_universal_propbank
 from .corpora.wall_street import import_propbank as import_propbank
 from .corpora.wall_street import import_semlink as import_semlink
 from .corpora.writing import ImportReport as ImportReport

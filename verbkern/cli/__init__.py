@@ -58,7 +58,7 @@ for name, purpose, commands in (
     (
         "import",
         "Turn a published corpus into labelled CoNLL-U.",
-        (corpora.framenet, corpora.semlink, corpora.propbank),
+        (corpora.framenet, corpora.semlink, corpora.propbank, corpora.semcor),
     ),
 ):
     group = typer.Typer(help=purpose, no_args_is_help=True, rich_markup_mode=None)

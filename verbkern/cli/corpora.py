@@ -47,17 +47,13 @@ def framenet(
     """FrameNet 1.5 or 1.7, with Frame=, LU= and Args=."""
     check_output(output, suffixes.CONLLU, folder, documents)
     only_for("the full text", part != "exemplars", "documents")
-    names = None
-    if documents:
-        with peek_text(documents) as (_, lines):
-            names = {line.strip().removesuffix(".xml") for line in lines} - {""}
     report = vk.import_framenet(
         vk.FrameNet(folder),
         output,
         min_examples=min_examples,
         pos=None if pos == "all" else pos.lower().replace(",", " ").split(),
         part=part,
-        documents=names,
+        documents=_listed(documents),
         parser=vk.Parser(parser, jobs),
     )
     print(report)
@@ -102,26 +98,79 @@ def propbank(
         Path | None,
         Argument(
             metavar="[PATH]",
-            help="PropBank, or a CoNLL-2008, CoNLL-2009 or Universal PropBank file.",
+            help="PropBank; CoNLL-2012 or .gold_skel files; or a CoNLL-2008, CoNLL-2009 or "
+            "Universal PropBank file.",
         ),
     ] = None,
     *,
     output: Output,
-    treebank: TreebankFolder = None,
+    treebank: Annotated[
+        Path | None,
+        Option(
+            help="The words: CoNLL-U for .gold_skel and Universal PropBank 2.0, or the Penn "
+            "Treebank's .mrg files for PropBank.  [default: NLTK's sample of those]"
+        ),
+    ] = None,
+    documents: Annotated[
+        Path | None, Option(help="A file that names the documents to keep, one a line.")
+    ] = None,
     skip_bad: SkipBad = False,
     parser: ParserName = DEFAULT_PARSER,
     jobs: Jobs = -1,
 ) -> None:
-    """PropBank's instances on the Penn Treebank, or a file of predicate columns, with Roleset=."""
-    check_output(output, suffixes.CONLLU, source, treebank)
-    has_columns = source and not source.is_dir() and not source.name.endswith(("prop.txt", ".zip"))
-    only_for("a file of predicate columns", has_columns, "skip_bad")
-    only_for("PropBank on the Penn Treebank", not has_columns, "treebank", "parser", "jobs")
-    if source and has_columns:
-        print(vk.import_propositions(source, output, skip_bad=skip_bad))
+    """PropBank, OntoNotes, Universal PropBank or a file of predicate columns, with Roleset=."""
+    from verbkern.corpora.joining import treebank_files
+    from verbkern.corpora.recognition import Layout, layout_of
+
+    check_output(output, suffixes.CONLLU, source, treebank, documents)
+    layout = layout_of(source)
+    is_parsed = layout is Layout.POINTERS or (layout is Layout.BRACKETS and not treebank)
+    only_for("a file of predicate columns", layout is not Layout.POINTERS, "skip_bad")
+    only_for("CoNLL-2012 and .gold_skel files", layout is Layout.BRACKETS, "documents")
+    only_for("annotations that lack their words", layout is not Layout.HEADS, "treebank")
+    only_for("PropBank on the Penn Treebank, and CoNLL-2012", is_parsed, "parser", "jobs")
+    if treebank and not is_parsed:
+        check_output(output, None, *treebank_files(treebank))
+    names, spacy = _listed(documents), vk.Parser(parser, jobs)
+    if source is None or layout is Layout.POINTERS:
+        report = vk.import_propbank(
+            vk.PropBank(source), output, vk.Treebank(treebank), parser=spacy
+        )
+    elif layout is Layout.HEADS:
+        report = vk.import_propositions(source, output, skip_bad=skip_bad)
+    elif layout is Layout.STAND_OFF:
+        report = vk.import_universal_propbank(source, output, treebank, skip_bad=skip_bad)
+    elif treebank:
+        report = vk.import_skeletons(source, output, treebank, documents=names, skip_bad=skip_bad)
     else:
-        resources = vk.PropBank(source), output, vk.Treebank(treebank)
-        print(vk.import_propbank(*resources, parser=vk.Parser(parser, jobs)))
+        report = vk.import_conll2012(
+            source, output, documents=names, skip_bad=skip_bad, parser=spacy
+        )
+    print(report)
+
+
+def semcor(
+    folder: Folder = None,
+    *,
+    output: Output,
+    verbnet: Annotated[
+        Path | None, Option(help="A VerbNet folder, to add the class that lists a verb's sense.")
+    ] = None,
+    parser: ParserName = DEFAULT_PARSER,
+    jobs: Jobs = -1,
+) -> None:
+    """SemCor's verbs, with WordNet=, LU= and, given VerbNet, VerbNet=."""
+    check_output(output, suffixes.CONLLU, folder, verbnet)
+    lexicon = vk.VerbNet(verbnet) if verbnet else None
+    print(vk.import_semcor(folder, output, verbnet=lexicon, parser=vk.Parser(parser, jobs)))
+
+
+def _listed(documents: Path | None) -> set[str] | None:
+    """Return the names in a file that lists documents, or None if there is no file."""
+    if documents is None:
+        return None
+    with peek_text(documents) as (_, lines):
+        return {line.strip().removesuffix(".xml") for line in lines} - {""}
 
 
 def parse(
