@@ -12,6 +12,7 @@ from itertools import accumulate, chain, islice, pairwise
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from joblib import Parallel, delayed
 
 from verbkern import progress
@@ -34,6 +35,16 @@ _CHUNK_CHARACTERS = 100_000
 # Shorter input is therefore parsed with no workers.
 _CHUNKS_FOR_WORKERS = 4
 _COLUMNS = ("forms", "lemmas", "upos", "xpos", "heads", "relations", "misc")
+
+
+class _Line(str):
+    """A text that is exactly one sentence."""
+
+    def __init__(self, text: str) -> None:
+        if len(text) > _CHUNK_CHARACTERS:
+            raise VerbkernError(
+                f"a line has over {_CHUNK_CHARACTERS:,} characters, so it is no sentence"
+            )
 
 
 @cache
@@ -138,20 +149,15 @@ class Parser:
         """Parse the lines of a plain text."""
         if not one_per_line:
             return self.parse(passages(lines))
-        return self.parse(self._tokens(text) for line in lines if (text := " ".join(line.split())))
-
-    def _tokens(self, text: str) -> list[str]:
-        """Split a line into the tokens that parsing it as text would give."""
-        respelt, places = as_ordinary(text)
-        if len(tokens := load_spacy(self.model).tokenizer(respelt)) > MAX_TOKENS:
-            raise VerbkernError(f"a line has over {MAX_TOKENS:,} tokens, so it is not one sentence")
-        return [text[places[each.idx] : places[each.idx + len(each)]] for each in tokens]
+        return self.parse(map(_Line, filter(str.strip, lines)))
 
     def _file(self, chunk: list[Unit]) -> Path | None:
         """Return the file that caches a chunk's parses, or None if there is no cache."""
         if self.cache is None:
             return None
-        content = json.dumps([self.model, self.tags_only, chunk]).encode()
+        content = json.dumps(
+            [self.model, self.tags_only, isinstance(chunk[0], _Line), chunk]
+        ).encode()
         return self.cache / f"{hashlib.sha256(content).hexdigest()[:32]}.json.gz"
 
     def _cached(self, chunk: list[Unit]) -> list[list[Any]]:
@@ -179,11 +185,15 @@ class Parser:
             nlp.make_doc(text) if isinstance(unit, str) else _one_sentence(nlp, unit, text, places)
             for unit, (text, places) in zip(chunk, respelt, strict=True)
         ]
+        for doc in (doc for unit, doc in zip(chunk, docs, strict=True) if isinstance(unit, _Line)):
+            if len(doc) > MAX_TOKENS:
+                raise VerbkernError(f"a line has over {MAX_TOKENS:,} tokens, so it is no sentence")
+            doc.from_array(["SENT_START"], np.where(np.arange(len(doc)), -1, 1).astype(np.uint64))
         parsed = nlp.pipe(docs, batch_size=128, disable=["parser"] if self.tags_only else [])
         for unit, doc, own, (text, places) in zip(chunk, parsed, texts, respelt, strict=True):
-            if isinstance(unit, str) and self.tags_only:
+            if (is_passage := type(unit) is not _Line and isinstance(unit, str)) and self.tags_only:
                 doc = spacy.pipeline.Sentencizer()(doc)
-            for span in doc.sents if isinstance(unit, str) else [doc]:
+            for span in doc.sents if is_passage else [doc]:
                 sentence = sentence_from_spacy(span)
                 if text != own:
                     ends = [(places[t.idx], places[t.idx + len(t)]) for t in span if not t.is_space]

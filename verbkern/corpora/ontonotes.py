@@ -15,7 +15,7 @@ from verbkern.corpora.joining import (
     document_names,
     treebank_documents,
 )
-from verbkern.corpora.wall_street import _TREEBANK_ESCAPES
+from verbkern.corpora.wall_street import TREEBANK_ESCAPES
 from verbkern.corpora.writing import ImportReport, LabelledSentence, Target, write_labelled
 from verbkern.errors import VerbkernError, file_error
 from verbkern.formats.files import PathLike
@@ -27,7 +27,7 @@ from verbkern.syntax.sentence import Sentence
 from verbkern.syntax.tree import Tree
 
 # OntoNotes puts a slash before the punctuation that ends a sentence of speech.
-_ESCAPES = _TREEBANK_ESCAPES | {"/.": ".", "/?": "?", "/-": "-"}
+_ESCAPES = TREEBANK_ESCAPES | {"/.": ".", "/?": "?", "/-": "-"}
 _LANGUAGES = {"arabic", "chinese", "english"}
 
 

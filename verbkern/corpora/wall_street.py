@@ -34,7 +34,7 @@ from verbkern.syntax.constituency import Phrases
 from verbkern.syntax.labels import NONE
 from verbkern.syntax.tree import Tree
 
-_TREEBANK_ESCAPES = {
+TREEBANK_ESCAPES = {
     "-LRB-": "(",
     "-RRB-": ")",
     "-LCB-": "{",
@@ -198,7 +198,7 @@ def _on_trees(
                 continue
             phrases = Phrases(trees[number])
             if targets := list(_targets(verbs, phrases, marks, report)):
-                forms = [_TREEBANK_ESCAPES.get(form, form) for form in phrases.forms]
+                forms = [TREEBANK_ESCAPES.get(form, form) for form in phrases.forms]
                 forms = [form.replace("\\/", "/").replace("\\*", "*") for form in forms]
                 found.append((f"{document}-{number}", trees[number], forms, targets))
     parsed = (parser or Parser()).parse((forms for _, _, forms, _ in found), len(found))

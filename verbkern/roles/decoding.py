@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Container, Iterable, Sequence
+from typing import NamedTuple
 
 from verbkern.formats.targets import Argument
 from verbkern.roles.clause import Clause
@@ -27,19 +28,27 @@ _MODIFIERS = frozenset(
 )
 
 
+class Choices(NamedTuple):
+    """A phrase with its likeliest role, and with the one that it takes if another phrase has that."""
+
+    first: RoleSpan
+    second: RoleSpan
+
+
 def main_role(role: str) -> str:
     """Return `ARG0` for `R-ARG0` and for `C-ARG0`."""
     return role.removeprefix(CONTINUES).removeprefix(REFERS)
 
 
 def decode(
-    clause: Clause, options: Iterable[RoleSpan], least: Thresholds, heads: bool
+    clause: Clause, options: Iterable[Choices], least: Thresholds, heads: bool
 ) -> list[RoleSpan]:
     """Return the most probable set of compatible spans, in order. `heads` says they are words."""
-    likely = sorted((o for o in options if o.confidence >= least.role), key=lambda o: -o.confidence)
+    ranked = sorted(options, key=lambda each: -each.first.confidence)[:_MOST_OPTIONS]
+    ranked = [each for each in ranked if each.first.confidence >= least.role]
     likely = [
         each._replace(role=REFERS + main_role(each.role)) if _is_relative(clause, each) else each
-        for each in likely[:_MOST_OPTIONS]
+        for each, _ in ranked
     ]
 
     def best(rest: Sequence[RoleSpan]) -> tuple[float, list[RoleSpan]]:
@@ -51,7 +60,14 @@ def decode(
         taken = score + _odds(first.confidence) - _odds(least.role), [first, *chosen]
         return taken if len(left) == len(others) else max(taken, best(others), key=lambda t: t[0])
 
-    chosen = _with_antecedent(clause, best(likely)[1], heads)
+    chosen = best(likely)[1]
+    for first, second in ranked:
+        # A phrase that lost its role to another is judged on the probability that is left.
+        is_likely = second.confidence > least.repeated_role * (1 - first.confidence) > 0
+        is_free = (main_role(each.role) != main_role(second.role) for each in chosen)
+        if is_likely and all(is_free) and all(_is_apart(second, each) for each in chosen):
+            chosen.append(second)
+    chosen = _with_antecedent(clause, chosen, heads)
     found: list[RoleSpan] = []
     for each in sorted(chosen, key=lambda each: each.start):
         name = each.role.removeprefix(CONTINUES)
@@ -82,8 +98,12 @@ def _is_core(role: str) -> bool:
     return not role.startswith((*_MODIFIER_PREFIXES, REFERS)) and role not in _MODIFIERS
 
 
+def _is_apart(one: RoleSpan, other: RoleSpan) -> bool:
+    return one.stop <= other.start or other.stop <= one.start
+
+
 def _are_compatible(clause: Clause, surer: RoleSpan, other: RoleSpan, least: Thresholds) -> bool:
-    if surer.start < other.stop and other.start < surer.stop:
+    if not _is_apart(surer, other):
         return False
     if (role := surer.role.removeprefix(CONTINUES)) != other.role.removeprefix(CONTINUES):
         return True
@@ -91,6 +111,8 @@ def _are_compatible(clause: Clause, surer: RoleSpan, other: RoleSpan, least: Thr
         return False
     if not _is_core(role) or surer.role != other.role:
         return not role.startswith(REFERS)
+    if surer.stop == other.start or other.stop == surer.start:  # Nothing would divide the pieces.
+        return False
     # Two noun phrases are two participants, unless one was moved out of the other.
     sentence = clause.parse.sentence
     first, second = (clause.parse.span(range(s.start, s.stop)).head for s in (surer, other))
@@ -138,6 +160,7 @@ def _with_antecedent(clause: Clause, chosen: list[RoleSpan], heads: bool) -> lis
             continue
         start, stop = (noun, noun + 1) if heads else clause.parse.trimmed(*own_phrase(clause, noun))
         stop = min(stop, each.start)
-        if start < stop and all(other.stop <= start or stop <= other.start for other in chosen):
-            return [*chosen, RoleSpan(main_role(each.role), start, stop, each.confidence)]
+        span = RoleSpan(main_role(each.role), start, stop, each.confidence)
+        if start < stop and all(_is_apart(span, other) for other in chosen):
+            return [*chosen, span]
     return chosen

@@ -93,19 +93,20 @@ class Network:
     def best_roles(
         self, cases: Inputs, inventory: RoleInventory, step: int
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Return each case's likeliest option other than NO_ROLE, and its probability.
-
-        Options are scored for `step` cases at a time, since a small batch needs few of them.
-        """
+        """Return each input's two likeliest options other than NO_ROLE, and their probabilities."""
         inputs = _indicators(cases.features, len(self.embeddings))
         hidden = np.maximum(inputs @ self.embeddings + cases.dense @ self.projection, 0)
-        best, chances = np.empty(len(hidden), int), np.empty(len(hidden))
+        best, chances = np.empty((len(hidden), 2), int), np.empty((len(hidden), 2))
         for first in range(0, len(hidden), step or 1):
             part = slice(first, first + step)
             offered, allowed = _offer(cases.take(part), inventory)
             found = _softmax(hidden[part] @ self.options[offered].T, allowed)
             found[:, NO_ROLE] = 0
-            best[part], chances[part] = offered[found.argmax(axis=1)], found.max(axis=1)
+            rows = np.arange(len(found))
+            for rank in range(2):
+                top = found.argmax(axis=1)
+                best[part, rank], chances[part, rank] = offered[top], found[rows, top]
+                found[rows, top] = 0
         return best, chances
 
 

@@ -14,7 +14,7 @@ from verbkern.errors import VerbkernError
 from verbkern.formats.targets import Argument
 from verbkern.kernels.tree import TreeKernel
 from verbkern.roles.clause import Clause, Gold, Phrase, candidates
-from verbkern.roles.decoding import decode
+from verbkern.roles.decoding import Choices, decode
 from verbkern.roles.features import DenseFeatures, Vocabulary, role_features, shape_features
 from verbkern.roles.network import NO_ROLE, Inputs, Network, RoleInventory, train_network
 from verbkern.roles.spans import RoleSpan, Thresholds
@@ -76,7 +76,7 @@ class Identifier:
         phrases = _candidates(clauses, self.heads, self.paths)
         cases = _cases(self.vocabulary.number([shape_features(*each) for each in phrases]))
         _, chances = self.network.best_roles(cases, IS_ARGUMENT, len(phrases))
-        return [phrases[number] for number in np.flatnonzero(chances >= least_chance).tolist()]
+        return [phrases[number] for number in np.flatnonzero(chances[:, 0] >= least_chance).tolist()]
 
 
 def _phrase_weights(phrases: Sequence[Phrase], weights: Mapping[Clause, float]) -> np.ndarray:
@@ -150,11 +150,8 @@ class RoleClassifier:
         network = train_network(cases, np.array(answers), inventory, *shape, rng, own)
         return cls(inventory, vocabulary, dense_features, network)
 
-    def classify(self, phrases: Sequence[Phrase], are_arguments: bool) -> list[RoleSpan]:
-        """Return each phrase's likeliest role.
-
-        Unless `are_arguments` is true, the role's probability allows for the phrase having none.
-        """
+    def classify(self, phrases: Sequence[Phrase], are_arguments: bool) -> list[Choices]:
+        """Return each phrase with its likeliest role, and with its second likeliest."""
         if not phrases:
             return []
         cases = Inputs(
@@ -164,9 +161,12 @@ class RoleClassifier:
             np.full(len(phrases), are_arguments),
         )
         options, chances = self.network.best_roles(cases, self.inventory, _CASES_AT_ONCE)
+        names = self.inventory.names
         return [
-            RoleSpan(self.inventory.names[option], span.start, span.stop, chance)
-            for (_, span), option, chance in zip(phrases, options, chances.tolist(), strict=True)
+            Choices(*(RoleSpan(names[n], *span[:2], p) for n, p in zip(own, odds, strict=True)))
+            for (_, span), own, odds in zip(
+                phrases, options.tolist(), chances.tolist(), strict=True
+            )
         ]
 
 
@@ -230,12 +230,12 @@ class Stages:
         else:
             given = zip(predicates, spans, strict=True)
             phrases = [(c, c.parse.span(each)) for c, own in given if c in usable for each in own]
-        options: dict[Clause, list[RoleSpan]] = {clause: [] for clause in predicates}
+        options: dict[Clause, list[Choices]] = {clause: [] for clause in predicates}
         labelled = self.classifier.classify(phrases, are_arguments=spans is not None)
         for (clause, _), option in zip(phrases, labelled, strict=True):
             options[clause].append(option)
         if spans is not None:
-            return list(options.values())
+            return [[each.first for each in own] for own in options.values()]
         return [decode(*each, self.thresholds, self.identifier.heads) for each in options.items()]
 
     def _check_scheme(self, predicates: Sequence[Clause]) -> None:

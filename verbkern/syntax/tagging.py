@@ -92,7 +92,7 @@ def acts_as_verb(sentence: Sentence, token: int, tags: Set[str]) -> bool:
     if not token and relation == "nsubj" and PARTICIPLE in tags and BASE not in tags:
         return True  # as in "Attached is a copy"
     is_conjunct = relation == "conj" and head != NO_HEAD and sentence.universal_tag(head) == "VERB"
-    if is_conjunct and before[-1:] in (["and"], ["or"]):
+    if is_conjunct and (before[-1:] in (["and"], ["or"]) or below <= {"punct", "cc", "conj"}):
         return sentence.xpos[head] in tags
     # In "as demand soars", the subject was read as half of a compound noun.
     is_clause = relation in ("ROOT", "root", "advcl") and THIRD_PERSON in tags
