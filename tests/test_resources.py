@@ -17,7 +17,7 @@ def test_framenet(folder):
         (s.role, sentence.text[s.characters.start : s.characters.stop], s.function) for s in spans
     ]
     assert found == [("Speaker", "Zoë", "Ext"), ("Addressee", "the men", "Obj")]
-    assert vk.read_lexicon(framenet.folder) == {"order": ["Request"], "step": ["Quitting"]}
+    assert vk.read_lexicon(framenet.folder) == {"order": ["Request"], "step_down": ["Quitting"]}
 
 
 def test_verbnet_subclasses_inherit(folder):
@@ -25,14 +25,14 @@ def test_verbnet_subclasses_inherit(folder):
     subclass = verbnet.subclasses["60-1"]
     assert (verbnet.version, subclass.roles) == ("3.2", ["Agent", "Co-Agent"])
     assert subclass.frames[0].slots == [("NP", "Agent"), ("VERB", "")]
-    expected = {"order": ["13.5.1", "60"], "call": ["60"], "buy": ["13.5.1"]}
+    expected = {"order": ["13.5.1", "60"], "call_on": ["60"], "buy": ["13.5.1"]}
     assert vk.read_lexicon(verbnet.folder) == expected
 
 
 def test_propbank(folder):
     propbank = vk.PropBank(folder(miniature.PROPBANK))
     assert next(propbank.instances()).arguments[0][:2] == ("ARG1", [[(0, 1)], [(3, 0)]])
-    assert propbank.rolesets["order.02"] == ("obtain", {"ARG1": "goods"}, ["13.5.1"])
+    assert propbank.rolesets["order.02"][:3] == ("obtain", {"ARG1": "goods"}, ["13.5.1"])
     with pytest.raises(vk.VerbkernError, match=r"prop\.txt, line 1: not an instance"):
         list(vk.PropBank(folder({"prop.txt": "wsj_0001.mrg zero 1\n"})).instances())
 

@@ -69,8 +69,8 @@ def test_the_network_agrees_with_logistic_regression():
     )
     indicators = np.eye(4)[features[:, 0]]
     expected = LogisticRegression().fit(indicators, answers).predict_proba(indicators)[:, 1:]
-    assert (best == 1 + expected.argmax(axis=1)).all()
-    np.testing.assert_allclose(chances, expected.max(axis=1), atol=0.05)
+    assert (best[:, 0] == 1 + expected.argmax(axis=1)).all()
+    np.testing.assert_allclose(chances, -np.sort(-expected)[:, :2], atol=0.05)
 
 
 def test_scores_equal_a_count_of_the_predictions(run, labeller, labeller_file, held):
@@ -114,7 +114,7 @@ def test_on_any_parse_roles_are_valid_and_apart(labeller, sentence, sense):
     }
     instances = [vk.Instance(sentence, token) for token in range(len(sentence.forms))]
     for instance, found in enumerate(labeller.label(instances, [sense] * len(instances))):
-        assert {each.role for each in found} <= valid
+        assert {each.role.removeprefix("C-").removeprefix("R-") for each in found} <= valid
         assert all(first.stop <= second.start for first, second in pairwise(found))
         assert not any(each.start <= instance < each.stop for each in found)
 
@@ -186,7 +186,8 @@ def test_universal_propbank(run, data, tmp_path, write):
     run("roles", "fit", data / "up-ewt/dev.conllu.gz", "-o", model)
     result = json.loads(run("roles", "evaluate", model, data / "up-ewt/test.conllu.gz", "--json"))
     assert result["f1"] > 0.72
-    (verb,) = vk.analyze(PASSIVE, model)[0].verbs
+    verb, copula = vk.analyze(PASSIVE, model)[0].verbs
+    assert copula.lemma == "be"
     assert [each[:2] for each in verb.roles] == [("ARG1", "Tea"), ("ARG2", "to men who are ill")]
 
 

@@ -176,9 +176,9 @@ class PropBank:
         rolesets = {}
         for file in files_in(self.folder, ".xml", recursive=True):
             with read_xml(file) as root:
-                for predicate in root.iter("predicate"):
-                    for each in predicate.iter("roleset"):
-                        rolesets[each.attrib["id"]] = _roleset(each, predicate.get("lemma", ""))
+                for parent in root.iter():
+                    for each in parent.findall("roleset"):
+                        rolesets[each.attrib["id"]] = _roleset(each, parent.get("lemma", ""))
         return rolesets
 
 

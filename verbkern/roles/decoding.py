@@ -8,6 +8,7 @@ pieces then have the prefix `C-`, and the pronoun `R-`.
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Container, Iterable, Sequence
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ from verbkern.syntax.sentence import NO_HEAD
 from verbkern.syntax.tags import NOMINAL_TAGS, RELATIVE_PRONOUN_TAGS
 
 CONTINUES, REFERS = "C-", "R-"
+_OFTEN = 0.2
 _MOST_OPTIONS = 12  # Every compatible set of this many is tried.
 # A predicate may have several of these: PropBank's modifiers, and FrameNet's and VerbNet's.
 _MODIFIER_PREFIXES = ("ARGM-", "AM-")
@@ -40,10 +42,28 @@ def main_role(role: str) -> str:
     return role.removeprefix(CONTINUES).removeprefix(REFERS)
 
 
+def repeatable_roles(arguments: Iterable[Iterable[Argument]]) -> frozenset[str]:
+    """Return the roles that often go to several arguments of one predicate."""
+    given, repeated = Counter[str](), Counter[str]()
+    for own in arguments:
+        counts = Counter(each.role for each in own)
+        given.update(counts.keys())
+        repeated.update(role for role, count in counts.items() if count > 1)
+    return frozenset(role for role in repeated if repeated[role] > _OFTEN * given[role])
+
+
 def decode(
-    clause: Clause, options: Iterable[Choices], least: Thresholds, heads: bool
+    clause: Clause,
+    options: Iterable[Choices],
+    least: Thresholds,
+    repeatable: Container[str],
+    heads: bool,
 ) -> list[RoleSpan]:
-    """Return the most probable set of compatible spans, in order. `heads` says they are words."""
+    """Return the most probable set of compatible spans, in order.
+
+    `repeatable` holds the roles that often come twice in the training data. With `heads`, each span
+    is one word.
+    """
     ranked = sorted(options, key=lambda each: -each.first.confidence)[:_MOST_OPTIONS]
     ranked = [each for each in ranked if each.first.confidence >= least.role]
     likely = [
@@ -55,7 +75,7 @@ def decode(
         if not rest:
             return 0.0, []
         first, others = rest[0], rest[1:]
-        left = [each for each in others if _are_compatible(clause, first, each, least)]
+        left = [each for each in others if _are_compatible(clause, first, each, least, repeatable)]
         score, chosen = best(left)
         taken = score + _odds(first.confidence) - _odds(least.role), [first, *chosen]
         return taken if len(left) == len(others) else max(taken, best(others), key=lambda t: t[0])
@@ -71,7 +91,9 @@ def decode(
     found: list[RoleSpan] = []
     for each in sorted(chosen, key=lambda each: each.start):
         name = each.role.removeprefix(CONTINUES)
-        is_later = (each.role != name or _is_core(name)) and any(o.role == name for o in found)
+        is_later = (each.role != name or _is_core(name, repeatable)) and any(
+            o.role == name for o in found
+        )
         found.append(each._replace(role=CONTINUES * is_later + name))
     return found
 
@@ -94,22 +116,25 @@ def _odds(probability: float) -> float:
     return math.log((probability + 1e-6) / (1 - probability + 1e-6))
 
 
-def _is_core(role: str) -> bool:
-    return not role.startswith((*_MODIFIER_PREFIXES, REFERS)) and role not in _MODIFIERS
+def _is_core(role: str, repeatable: Container[str]) -> bool:
+    is_modifier = role.startswith((*_MODIFIER_PREFIXES, REFERS)) or role in _MODIFIERS
+    return not is_modifier and role not in repeatable
 
 
 def _is_apart(one: RoleSpan, other: RoleSpan) -> bool:
     return one.stop <= other.start or other.stop <= one.start
 
 
-def _are_compatible(clause: Clause, surer: RoleSpan, other: RoleSpan, least: Thresholds) -> bool:
+def _are_compatible(
+    clause: Clause, surer: RoleSpan, other: RoleSpan, least: Thresholds, repeatable: Container[str]
+) -> bool:
     if not _is_apart(surer, other):
         return False
     if (role := surer.role.removeprefix(CONTINUES)) != other.role.removeprefix(CONTINUES):
         return True
     if surer.role == other.role and other.confidence < least.repeated_role:
         return False
-    if not _is_core(role) or surer.role != other.role:
+    if not _is_core(role, repeatable) or surer.role != other.role:
         return not role.startswith(REFERS)
     if surer.stop == other.start or other.stop == surer.start:  # Nothing would divide the pieces.
         return False

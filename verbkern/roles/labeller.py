@@ -446,6 +446,7 @@ class RoleLabeller(SmoothedModel):
             "roles": second.inventory.roles,
             "scales": second.dense_features.scales._asdict(),
             "thresholds": self.stages_.thresholds._asdict(),
+            "repeatable": sorted(self.stages_.repeatable),
         }
         stored = {
             "identification": _store_stage(first.vocabulary, first.network),
@@ -546,6 +547,7 @@ def _restore_stages(archive: Archive, kernel: TreeKernel) -> Stages:
         RoleClassifier(inventory, vocabulary, dense_features, network),
         archive.value("relations", frozenset[str]),
         archive.record("thresholds", Thresholds),
+        archive.value("repeatable", frozenset[str]),
     )
 
 

@@ -14,7 +14,7 @@ from verbkern.errors import VerbkernError
 from verbkern.formats.targets import Argument
 from verbkern.kernels.tree import TreeKernel
 from verbkern.roles.clause import Clause, Gold, Phrase, candidates
-from verbkern.roles.decoding import Choices, decode
+from verbkern.roles.decoding import Choices, decode, repeatable_roles
 from verbkern.roles.features import DenseFeatures, Vocabulary, role_features, shape_features
 from verbkern.roles.network import NO_ROLE, Inputs, Network, RoleInventory, train_network
 from verbkern.roles.spans import RoleSpan, Thresholds
@@ -76,7 +76,9 @@ class Identifier:
         phrases = _candidates(clauses, self.heads, self.paths)
         cases = _cases(self.vocabulary.number([shape_features(*each) for each in phrases]))
         _, chances = self.network.best_roles(cases, IS_ARGUMENT, len(phrases))
-        return [phrases[number] for number in np.flatnonzero(chances[:, 0] >= least_chance).tolist()]
+        return [
+            phrases[number] for number in np.flatnonzero(chances[:, 0] >= least_chance).tolist()
+        ]
 
 
 def _phrase_weights(phrases: Sequence[Phrase], weights: Mapping[Clause, float]) -> np.ndarray:
@@ -182,6 +184,7 @@ class Stages:
     classifier: RoleClassifier
     relations: frozenset[str]  # the dependency relations of the training parses
     thresholds: Thresholds
+    repeatable: frozenset[str]  # the roles that a predicate may give more than once
 
     @classmethod
     @gc_paused()
@@ -213,7 +216,8 @@ class Stages:
             [phrases[number] for number in chosen], kernel, encoding
         )
         classifier = RoleClassifier.fitted(gold, weights, phrases, inventory, dense_features, rng)
-        return cls(identifier, classifier, frozenset(_relations(predicates)), Thresholds())
+        relations = frozenset(_relations(predicates))
+        return cls(identifier, classifier, relations, Thresholds(), repeatable_roles(arguments))
 
     @gc_paused()
     @one_blas_thread()
@@ -236,7 +240,8 @@ class Stages:
             options[clause].append(option)
         if spans is not None:
             return [[each.first for each in own] for own in options.values()]
-        return [decode(*each, self.thresholds, self.identifier.heads) for each in options.items()]
+        rules = self.thresholds, self.repeatable, self.identifier.heads
+        return [decode(clause, own, *rules) for clause, own in options.items()]
 
     def _check_scheme(self, predicates: Sequence[Clause]) -> None:
         """Refuse parses in which most words have relations of a scheme that the model never saw."""

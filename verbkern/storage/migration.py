@@ -148,7 +148,7 @@ def _lexicon(archive: Archive) -> dict[str, list[str]] | None:
 def _role_labeller(archive: Archive) -> Archive:
     """Upgrade a `RoleLabeller`, and the verb classifier inside it if it has one."""
     header: dict[str, Any] = {"scales": _ROLE_SCALES, "thresholds": _ROLE_THRESHOLDS}
-    header["lexicon"] = None
+    header |= {"lexicon": None, "repeatable": []}
     header["settings"] = archive.part("settings").header | {"keep_sentences": True}
     if archive.value("thematic", Any) is not None:
         header["thematic"] = archive.part("thematic").header | {"verb_classes": {}}

@@ -42,7 +42,7 @@ def as_ordinary(text: str, is_tokenized: bool = False) -> tuple[str, Sequence[in
         edits += [(found.end(), found.end(), mark) for found in pattern.finditer(text)]
     if not edits:
         return text, range(len(text) + 1)
-    pieces, places, done = [], [0], 0
+    pieces, places, done = list[str](), [0], 0
     for start, stop, mark in sorted(edits):
         pieces += text[done:start], mark
         places += [*range(done + 1, start + 1), *[start] * len(mark)]
