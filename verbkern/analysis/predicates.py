@@ -19,6 +19,7 @@ from verbkern.syntax.morphology import (
     british,
 )
 from verbkern.syntax.polarity import modal_at
+from verbkern.syntax.relations import PARTICLE, canonical
 from verbkern.syntax.sentence import NO_HEAD, Instance, Sentence
 from verbkern.syntax.tagging import acts_as_verb, is_main_verb, is_mistagged
 from verbkern.syntax.tags import EMPTY, FRAMENET_POS
@@ -42,7 +43,7 @@ class PredicateFinder:
         self._classifiers, self._wants_all = list(classifiers), kind == "all"
         if self._wants_all and not self._classifiers:
             raise VerbkernError("finding all predicates needs a model that gives them senses")
-        # PropBank, unlike FrameNet, seldom takes the participle of "a revised copy" for a predicate.
+        # Unlike FrameNet, PropBank seldom labels the participle of "a revised copy".
         keys = {each.label_key_ for each in self._classifiers}
         self._skips_attributes = keys == {ROLESET} and not self._wants_all
         self._verbs: Counter[str] = Counter()
@@ -62,7 +63,7 @@ class PredicateFinder:
 
     @cached_property
     def _forms(self) -> VerbForms:
-        """The known verbs' forms. Of two spellings with one sense, the better trained one is kept."""
+        """The known verbs' forms. Of two spellings of one verb, the better trained is kept."""
         verbs = self._verbs
         variants = {
             own
@@ -164,6 +165,8 @@ class PredicateFinder:
 
     def _is_listed(self, instance: Instance) -> bool:
         """Tell whether some model has an entry for a word that is not a verb."""
+        if canonical(instance.sentence.relations[instance.target]) == PARTICLE:
+            return False
         tag = instance.sentence.universal_tag(instance.target)
         for each in self._classifiers:
             key = each.entries_.key(instance)
@@ -239,7 +242,7 @@ class _Draft:
         verb = heads[token]
         while verb != NO_HEAD and self.original.universal_tag(verb) != "VERB":
             verb = heads[verb]
-        if verb == NO_HEAD or verb > token:
+        if verb == NO_HEAD or verb > token or token - 1 in heads:
             return False
         self.attach(token, verb, "conj")
         is_spacy = "ROOT" in names

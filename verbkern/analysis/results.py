@@ -243,7 +243,7 @@ class Analysis(Displayable):
         -------
         dict
             The "words", and the "verbs". Each has its text as "verb", a "description" with the
-            arguments in brackets, and one of its "tags" for each word: "B-V", "B-ARG0", "O" and so on.
+            arguments in brackets, and "tags" for the words, such as "B-V", "B-ARG0" and "O".
         """
         words, verbs = list(self.located.sentence.forms), []
         for verb in self.verbs:

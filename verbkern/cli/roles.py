@@ -42,7 +42,7 @@ def fit(
         str, Option(metavar="KEY", help="What roles depend on: Frame, VerbNet, another key, none.")
     ] = "auto",
     lexicon: Annotated[
-        Path | None, Option(help="FrameNet or VerbNet, for each frame's or class's roles.")
+        Path | None, Option(help="FrameNet, VerbNet or PropBank, for each sense's roles.")
     ] = None,
     mapping: Annotated[
         Path | None, Option(help="A table from `map`: learn thematic roles from FrameNet.")

@@ -31,7 +31,7 @@ class VectorKernel(Kernel):
     Parameters
     ----------
     kind : {"linear", "poly", "rbf"}, default="linear"
-        The kernel: x·y, (gamma·x·y + coef0)^degree, or exp(−gamma·|x − y|²).
+        The kernel: x·y, (gamma·x·y + coef0)^degree, or exp(−gamma·‖x − y‖²).
     gamma : float, default=1.0
         The scale of the dot product in "poly", and of the squared distance in "rbf".
     degree : int, default=2

@@ -31,7 +31,7 @@ _MODIFIERS = frozenset(
 
 
 class Choices(NamedTuple):
-    """A phrase with its likeliest role, and with the one that it takes if another phrase has that."""
+    """A phrase with its likeliest role, and with the one it takes if another phrase has that."""
 
     first: RoleSpan
     second: RoleSpan

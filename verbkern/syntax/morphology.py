@@ -115,5 +115,7 @@ class VerbForms:
             {PAST, PARTICIPLE} if tag in (PAST, PARTICIPLE) else {BASE if tag == "VBP" else tag}
         )
         # The tag tells "found" the past of "find" from "found" the infinitive.
-        fitting = [verb for verb, tags in readings.items() if tags & wanted] or list(readings)
+        fitting = [verb for verb, tags in readings.items() if tags & wanted]
+        if not fitting and not (wanted == {BASE} and tagged == form):
+            fitting = list(readings)
         return tagged if tagged in fitting or not fitting else fitting[0]

@@ -11,6 +11,7 @@ from verbkern.syntax.relations import base, canonical
 from verbkern.syntax.sentence import Sentence
 
 EXISTENTIAL = "there_be"
+_FURTHEST = 20  # An entry's words are looked for within this many tokens of its verb.
 PARTICLES = frozenset(
     """about ahead along apart around aside away back by down forth forward in off on out over round
     through together under up""".split()  # noqa: SIM905
@@ -20,7 +21,7 @@ _POSSESSIVES = ("one's", "ones", "someone's", "somebody's")
 
 
 def entry_name(name: str) -> str:
-    """Spell an entry one way: `give_up` for "Give up" and for "give-up", but "co-occur" as it is."""
+    """Spell an entry one way: `give_up` for "Give up" and "give-up", but "co-occur" as it is."""
     name = "_".join(normal_lemma(name).split())
     verb, hyphen, last = name.rpartition("-")
     return f"{verb}_{last}" if verb and hyphen and last.removesuffix(".v") in PARTICLES else name
@@ -57,7 +58,7 @@ def match_verb(sentence: Sentence, verb: int, entry: str) -> Match | None:
         return None if there is None else Match(tuple(sorted((there, verb))))
     words, pieces, is_doubtful = entry.split("_")[1:], [verb], False
     for word in words:
-        for token in range(pieces[-1] + 1, len(sentence.forms)):
+        for token in range(pieces[-1] + 1, min(verb + _FURTHEST, len(sentence.forms))):
             if not (_spells(sentence, token, word) and _hangs_from(sentence, token, pieces)):
                 continue
             is_preposition = _has_object(sentence, token)

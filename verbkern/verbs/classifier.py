@@ -510,7 +510,7 @@ class VerbClassifier(ClassifierMixin, SmoothedModel):
 
         Returns
         -------
-        ndarray of shape (instances, len(classes_))
+        ndarray of shape (instances, n_classes)
             Rows that sum to 1. The chance that no candidate is right is spread over the rest.
         """
         decisions, codes = self.classify(X), self.label_codes_

@@ -95,9 +95,9 @@ def _annotated_key(
         entry = entry_name(name.rpartition(".")[0])
         if "_" in entry and instance.lemma in (head_word(entry), entry.partition("_")[0]):
             return f"{entry}.{listed.split(plain)[1]}" if listed.units else entry
-    if _marked(instance, "LU"):
-        return None
     keys = [key for key in listed.multiword(instance) if label in lexicon[key]]
+    if not keys or _marked(instance, "LU"):
+        return None
     matched = (key for key in keys if listed.match(instance, key))
     later = {form.lower() for form in instance.sentence.forms[instance.target + 1 :]}
     # The parser may have misplaced the words. If only the entry has the label, that is enough.
