@@ -199,7 +199,7 @@ def test_bio_tags_spell_the_roles(labeller, held_out):
 
 
 def decoded(write, text, target, *options):
-    """Decode options that are written (start, stop, role, probability, second role, probability)."""
+    """Each option is a start, a stop, and one or two roles with their probabilities."""
     (sentence,) = vk.read_sentences(write(parsed(text)))
     (clause,) = clauses([vk.Instance(sentence, target)], ["none"])
     choices = [

@@ -222,7 +222,7 @@ def _roleset(element: Element, lemma: str) -> Roleset:
 
 def _example(element: Element) -> Example:
     def words(part: Element | None) -> str:
-        return " ".join((part is not None and part.text or "").split())
+        return " ".join(((part is not None and part.text) or "").split())
 
     def role(argument: Element) -> str:
         number, function = argument.get("n", "").upper(), argument.get("f", "").upper()
