@@ -8,13 +8,13 @@ from hypothesis import given
 
 import verbkern as vk
 from tests.examples import conllu, sentences
-from verbkern.analysis.predicates import PredicateFinder
 from verbkern.roles.clause import clauses
 from verbkern.roles.decoding import Choices, as_arguments, decode
 from verbkern.roles.spans import RoleSpan, Thresholds
 from verbkern.syntax.morphology import VerbForms
 from verbkern.syntax.spelling import as_ordinary
 from verbkern.syntax.tags import PENN_TO_UNIVERSAL
+from verbkern.verbs.predicates import PredicateFinder
 
 VERBS = "be have give go eat drink sing singe realize enter kill can carry make take"
 LEXICON = {verb: [verb.title()] for verb in VERBS.split()} | {

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any, TypeVar
 
+from verbkern.english.model import EnglishModel
 from verbkern.errors import VerbkernError, file_error
 from verbkern.formats.files import PathLike
 from verbkern.kernels.tree import TreeKernel
@@ -18,7 +19,7 @@ Model = TypeVar("Model")
 # Every subclass of `StoredModel` that `load_model` can return, by the name in its files.
 MODEL_KINDS: dict[str, Any] = {
     each.ARCHIVE_KIND: each
-    for each in (VerbClassifier, TreeClassifier, TreeRegressor, RoleLabeller)
+    for each in (VerbClassifier, TreeClassifier, TreeRegressor, RoleLabeller, EnglishModel)
 }
 
 

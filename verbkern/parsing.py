@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+import sys
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -19,6 +20,7 @@ from verbkern import progress
 from verbkern.defaults import DEFAULT_PARSER
 from verbkern.errors import VerbkernError
 from verbkern.extras import need
+from verbkern.folders import data_folder
 from verbkern.formats.conllu import MAX_TOKENS, looks_like_conllu, parse_conllu
 from verbkern.formats.files import PathLike, peek_text, read_text, write_text
 from verbkern.formats.plain_text import checked_prose, passages
@@ -51,11 +53,19 @@ class _Line(str):
 def load_spacy(name: str) -> Any:
     """Load an installed spaCy pipeline, or one in a folder."""
     spacy = need("spacy", "spacy")
-    if not (spacy.util.is_package(name) or Path(name, "config.cfg").is_file()):
-        raise VerbkernError(
-            f"no spaCy model {name!r} is here; run: python -m spacy download {name}"
-        )
-    return spacy.load(name, exclude=["ner"])
+    if (place := find_spacy(name)) is None:
+        command = "verbkern setup" if name == DEFAULT_PARSER else None
+        remedy = " or ".join(filter(None, (f"python -m spacy download {name}", command)))
+        raise VerbkernError(f"no spaCy model {name!r} is here; run: {remedy}")
+    return spacy.load(place, exclude=["ner"])
+
+
+def find_spacy(name: str) -> str | Path | None:
+    """Return what `spacy.load` needs for a pipeline: a package, a folder, or `setup`'s copy."""
+    if need("spacy", "spacy").util.is_package(name) or Path(name, "config.cfg").is_file():
+        return name
+    copies = (data_folder() / Path(name).name).glob("*/config.cfg")
+    return next((config.parent for config in copies), None)
 
 
 @dataclass(frozen=True)
@@ -116,7 +126,7 @@ class Parser:
                 for chunk, parsed in zip(
                     batch, workers(map(delayed(self._cached), batch)), strict=True
                 ):
-                    yield from (Sentence(*columns) for columns in parsed)
+                    yield from map(_sharing_strings, parsed)
                     advance(len(chunk))
 
     def read(
@@ -149,7 +159,13 @@ class Parser:
         """Parse the lines of a plain text."""
         if not one_per_line:
             return self.parse(passages(lines))
-        return self.parse(map(_Line, filter(str.strip, lines)))
+        return self._parse_sentences(filter(str.strip, lines))
+
+    def _parse_sentences(
+        self, texts: Iterable[str], total: int | None = None
+    ) -> Iterator[Sentence]:
+        """Parse texts that are one sentence each."""
+        return self.parse(map(_Line, texts), total)
 
     def _file(self, chunk: list[Unit]) -> Path | None:
         """Return the file that caches a chunk's parses, or None if there is no cache."""
@@ -199,6 +215,15 @@ class Parser:
                     ends = [(places[t.idx], places[t.idx + len(t)]) for t in span if not t.is_space]
                     sentence = _spelt_as(sentence, own, ends)
                 yield sentence
+
+
+def _sharing_strings(columns: list[Any]) -> Sentence:
+    """Make a sentence whose strings are interned, which saves most of a corpus's memory."""
+    shared: list[Any] = [
+        column if name == "heads" else list(map(sys.intern, column))
+        for name, column in zip(_COLUMNS, columns, strict=True)
+    ]
+    return Sentence(*shared)
 
 
 def _spelt_as(sentence: Sentence, text: str, ends: Sequence[tuple[int, int]]) -> Sentence:

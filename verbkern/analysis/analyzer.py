@@ -7,19 +7,21 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count, islice
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
 from sklearn.utils.validation import check_is_fitted
 
 from verbkern import progress
-from verbkern.analysis.annotation import Answer
-from verbkern.analysis.gathering import Reading, gather_verbs
+from verbkern.analysis.gathering import gather_verbs
 from verbkern.analysis.offsets import Located, Locator, in_own_text, located_parses
-from verbkern.analysis.predicates import PredicateFinder
 from verbkern.analysis.results import Analyses, Analysis
 from verbkern.defaults import DEFAULT_PARSER
+from verbkern.english.model import EnglishModel, Proposition
+from verbkern.english.roles import NamedSpan
 from verbkern.errors import VerbkernError
+from verbkern.folders import default_model
 from verbkern.formats.conllu import looks_like_conllu, parse_conllu
 from verbkern.formats.files import PathLike, peek, read_text
 from verbkern.formats.plain_text import checked_prose
@@ -34,8 +36,10 @@ from verbkern.syntax.sentence import Instance
 from verbkern.syntax.tags import EMPTY
 from verbkern.verbs.classifier import VerbClassifier
 from verbkern.verbs.inventory import Basis
+from verbkern.verbs.predicates import PredicateFinder
+from verbkern.verbs.reading import Answer, Reading
 
-Model = VerbClassifier | RoleLabeller | PathLike
+Model = EnglishModel | VerbClassifier | RoleLabeller | PathLike
 
 # Batches are large because each one is compared with nearly all of a classifier's support examples.
 _SENTENCES_AT_ONCE = 10_000
@@ -52,10 +56,11 @@ class Analyzer:
 
     Parameters
     ----------
-    *models : VerbClassifier, RoleLabeller, str or path-like
-        Fitted models or their files: one role labeller, verb classifiers with different label keys,
-        or both. A labeller brings the classifier that it was fitted with, unless a given classifier
-        has the same label key.
+    *models : EnglishModel, VerbClassifier, RoleLabeller, str or path-like
+        By default, the file that ``VERBKERN_MODEL`` names, or else the English model that `setup`
+        stored. Models of your own are one role labeller, verb classifiers with different label
+        keys, or both. A labeller brings the classifier that it was fitted with, unless a given
+        classifier has the same label key.
     mapping : str or path-like, optional
         A table that `FrameMapping.save` wrote. It gives a frame's class and a class's frame, where
         no classifier gives one.
@@ -70,9 +75,13 @@ class Analyzer:
         that is marked in MISC, or given as an `Instance`, is labelled in either case.
     lines : bool, default=False
         Take each line of raw text as one sentence.
+    min_confidence : float, default=0.0
+        Leave out each sense and each role that is less probable than this.
 
     Attributes
     ----------
+    english : EnglishModel or None
+        The English model.
     classifiers : dict of str to VerbClassifier
         The verb classifiers, by label key.
     labeller : RoleLabeller or None
@@ -100,15 +109,22 @@ class Analyzer:
         n_jobs: int = -1,
         predicates: str = "verbs",
         lines: bool = False,
+        min_confidence: float = 0.0,
     ) -> None:
+        if not isinstance(min_confidence, Real) or not 0 <= min_confidence <= 1:
+            raise VerbkernError(f"the least confidence must be from 0 to 1, not {min_confidence!r}")
         if not all(isinstance(name, str | os.PathLike) for name in (mapping or "", parser)):
             raise VerbkernError(
                 "the mapping is a saved table's path, and the parser a model's name"
             )
-        loaded = use_encoder([_loaded(each, n_jobs) for each in models], encoder)
+        loaded = [_loaded(each, n_jobs) for each in models or [default_model()]]
+        loaded = use_encoder(loaded, encoder)
+        self.english = next((each for each in loaded if isinstance(each, EnglishModel)), None)
+        if self.english and (len(loaded) > 1 or mapping):
+            raise VerbkernError("the English model works alone, with no other model or mapping")
         labellers = [each for each in loaded if isinstance(each, RoleLabeller)]
         keys = [each.label_key_ for each in loaded if isinstance(each, VerbClassifier)]
-        if not loaded or len(labellers) > 1 or len(set(keys)) < len(keys):
+        if len(labellers) > 1 or len(set(keys)) < len(keys):
             raise VerbkernError(
                 "give one role labeller, verb classifiers with different label keys, or both"
             )
@@ -117,12 +133,15 @@ class Analyzer:
         for model in loaded:
             if isinstance(model, VerbClassifier):
                 self.classifiers[model.label_key_] = model
+            elif self.english:
+                self.classifiers |= self.english.classifiers_
             elif model.classifier_:
                 self.classifiers.setdefault(model.given_, model.classifier_)
         self.links, self.parser = LinkTable(mapping) if mapping else None, Parser(parser, n_jobs)
         if self.links and not self.classifiers:
             raise VerbkernError("a mapping needs a model that gives frames or classes")
         self._finder, self._lines = PredicateFinder(self.classifiers.values(), predicates), lines
+        self._min_confidence = float(min_confidence)
         self._target_keys = {FRAME, VERB_CLASS, ROLESET, *self.classifiers}
         self._other_keys = {
             key: self.links.other_key(each.inventory_.class_counts)
@@ -206,12 +225,20 @@ class Analyzer:
             predicates = [self._finder.find(each.sentence, self._marked(each)) for each in batch]
             instances = [instance for each in predicates for instance in each]
             with progress.listening(None):
-                readings = self._readings(instances)
-                senses = [each.senses for each in readings]
-                found = zip(readings, self._roles(instances, senses), strict=True)
+                found = iter(self._propositions(instances))
             for located, own in zip(batch, predicates, strict=True):
-                verbs = gather_verbs(located, [(each, *next(found)) for each in own])
-                yield Analysis(located, verbs, next(numbers))
+                sure = [(each, next(found).at_least(self._min_confidence)) for each in own]
+                yield Analysis(located, gather_verbs(located, sure), next(numbers))
+
+    def _propositions(self, instances: Sequence[Instance]) -> list[Proposition]:
+        if self.english:
+            return self.english._propositions(instances)
+        readings = self._readings(instances)
+        roles = self._roles(instances, [each.senses for each in readings])
+        return [
+            Proposition(reading, None if spans is None else [NamedSpan(each) for each in spans])
+            for reading, spans in zip(readings, roles, strict=True)
+        ]
 
     def _marked(self, located: Located) -> list[int]:
         """Return the tokens that the user made targets, as instances or with a label key."""
@@ -222,21 +249,19 @@ class Analyzer:
 
     def _readings(self, instances: Sequence[Instance]) -> list[Reading]:
         """Return each predicate's entry and its senses, filling gaps from the mapping table."""
-        readings = [Reading(each.lemma, (each.target,), {}) for each in instances]
-        lemmas: dict[str, list[str]] = {key: [] for key in self.classifiers}
+        senses: list[dict[str, Answer]] = [{} for _ in instances]
+        unknown = Answer(NONE, 1.0, str(Basis.UNKNOWN_VERB))
         for key, classifier in self.classifiers.items():
-            for number, decision in enumerate(classifier.classify(instances)):
-                instance, answer = instances[number], Answer.of(decision)
-                if not self._finder.can_label(key, instance):
-                    answer = Answer(NONE, 1.0, str(Basis.UNKNOWN_VERB))
-                readings[number].senses[key] = answer
-                lemma, tokens = classifier._entry(instance, answer.label)
-                lemmas[key].append(lemma)
-                if len(tokens) > len(readings[number].tokens):
-                    readings[number] = readings[number]._replace(lemma=lemma, tokens=tokens)
+            decisions = classifier.classify(instances)
+            for answers, instance, decision in zip(senses, instances, decisions, strict=True):
+                can_label = self._finder.can_label(key, instance)
+                answers[key] = Answer.of(decision) if can_label else unknown
+        pairs = list(zip(instances, senses, strict=True))
+        readings = [Reading.of(*pair, self.classifiers) for pair in pairs]
         for key, other in self._other_keys.items():
             assert self.links
-            for (_, _, answers), lemma in zip(readings, lemmas[key], strict=True):
+            for instance, answers in pairs:
+                lemma, _ = self.classifiers[key]._entry(instance, answers[key].label)
                 label = self.links.other_label(other, answers[key].label, lemma)
                 is_open = other not in answers or (answers[other].label == NONE and label != NONE)
                 if is_open:
@@ -256,12 +281,13 @@ class Analyzer:
 def _loaded(model: Model, n_jobs: int) -> Any:
     """Return a fitted model as it is, or load it from its file."""
     if isinstance(model, str | os.PathLike):
-        return load_kind((RoleLabeller, VerbClassifier), model, n_jobs=n_jobs)
-    if not isinstance(model, RoleLabeller | VerbClassifier):
+        return load_kind((RoleLabeller, VerbClassifier, EnglishModel), model, n_jobs=n_jobs)
+    if not isinstance(model, RoleLabeller | VerbClassifier | EnglishModel):
         raise VerbkernError(
             f"expected a role labeller or a verb classifier, not {type(model).__name__}"
         )
-    check_is_fitted(model)
+    if not isinstance(model, EnglishModel):
+        check_is_fitted(model)
     return model
 
 
@@ -275,10 +301,10 @@ def analyze(source: Any, *models: Model, **options: Any) -> Analyses:
     source : str, path-like, text file or iterable
         Raw text or CoNLL-U, as a string, a `Path` or an open file; or sentences, instances, or
         spaCy's documents and spans.
-    *models : VerbClassifier, RoleLabeller, str or path-like
-        Fitted models or their files: one role labeller, verb classifiers, or both.
+    *models : EnglishModel, VerbClassifier, RoleLabeller, str or path-like
+        Fitted models or their files, as in `Analyzer`. By default, the English model.
     **options : dict
-        `mapping`, `parser`, `encoder`, `n_jobs`, `predicates` and `lines`, as in `Analyzer`.
+        The options of `Analyzer`, such as `predicates` and `min_confidence`.
 
     Returns
     -------

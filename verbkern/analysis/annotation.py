@@ -4,35 +4,18 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Protocol
 
-from verbkern.analysis.predicates import PredicateFinder
 from verbkern.formats.conllu import format_sentence
 from verbkern.formats.targets import marked_instances
 from verbkern.syntax.adapters import as_instances
 from verbkern.syntax.sentence import Instance, Sentence
 from verbkern.syntax.tags import EMPTY
-from verbkern.verbs.classifier import Decision, VerbClassifier
-from verbkern.verbs.inventory import Basis
+from verbkern.verbs.classifier import VerbClassifier
+from verbkern.verbs.predicates import PredicateFinder
+from verbkern.verbs.reading import Answer
 
 LEMMA = "Lemma"  # This MISC key holds a predicate's lemma, where the LEMMA column has another.
-
-
-class Answer(NamedTuple):
-    """A verb's frame or class, its probability, and its `Basis` or else "mapping"."""
-
-    label: str
-    confidence: float
-    basis: str
-
-    @classmethod
-    def of(cls, decision: Decision) -> Answer:
-        return cls(decision.label, decision.confidence, str(decision.basis))
-
-    def marks(self, key: str) -> dict[str, str | None]:
-        """Return the answer as MISC items. The basis is written only if it is not an SVM."""
-        basis = None if self.basis == Basis.SVM else self.basis
-        return {key: self.label, f"{key}Confidence": f"{self.confidence:.2f}", f"{key}Basis": basis}
 
 
 class Translator(Protocol):

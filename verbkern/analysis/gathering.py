@@ -3,41 +3,35 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
-from verbkern.analysis.annotation import Answer
 from verbkern.analysis.offsets import Located
-from verbkern.analysis.predicates import first_token
 from verbkern.analysis.results import Role, Verb
-from verbkern.formats.targets import ROLESET, lexical_unit
+from verbkern.english.model import Proposition
+from verbkern.english.roles import NamedSpan
+from verbkern.english.semantics import event_semantics
+from verbkern.formats.targets import ROLESET, VERB_CLASS, lexical_unit
 from verbkern.roles.decoding import main_role
 from verbkern.roles.spans import RoleSpan
 from verbkern.syntax.arguments import OBJECT, understood_slots
 from verbkern.syntax.conversion import as_universal
 from verbkern.syntax.polarity import polarity
-from verbkern.syntax.sentence import Instance
+from verbkern.syntax.relations import LEADS_PHRASE, base
+from verbkern.syntax.sentence import Instance, Sentence
+from verbkern.verbs.predicates import first_token
+from verbkern.verbs.reading import Reading
 
 _LIGHT_VERBS = frozenset({"do", "get", "give", "have", "make", "pay", "take"})
 
 
-class Reading(NamedTuple):
-    """A predicate's lemma and tokens, which are several in a multiword entry, and its senses."""
-
-    lemma: str
-    tokens: tuple[int, ...]
-    senses: dict[str, Answer]
-
-
-def gather_verbs(
-    located: Located, found: Sequence[tuple[Instance, Reading, list[RoleSpan] | None]]
-) -> list[Verb]:
+def gather_verbs(located: Located, found: Sequence[tuple[Instance, Proposition]]) -> list[Verb]:
     """Return the predicates of one sentence, with character offsets in place of tokens."""
     if not found:
         return []
     universal, verbs = as_universal(found[0][0].sentence), []
-    pos = {each.target: lexical_unit(each).rpartition(".")[2] for each, _, _ in found}
+    pos = {each.target: lexical_unit(each).rpartition(".")[2] for each, _ in found}
     nouns = {token for token in pos if pos[token] == "n"}
-    for instance, reading, spans in found:
+    for instance, (reading, spans, class_name, frame) in found:
         token = instance.target
         own = _word(located, instance, token)
         pieces = [
@@ -45,6 +39,10 @@ def gather_verbs(
             for each in reading.tokens
         ]
         noun = _event_noun(instance, reading, nouns) if nouns else None
+        spans = spans and _outside_predicate(located, spans, pieces, own["start"], own["end"])
+        roles = None if spans is None else _roles(located, universal, spans)
+        negated, modal = polarity(universal, token)
+        fillers = _fillers(located, universal, roles or ())
         verbs.append(
             Verb(
                 own["text"],
@@ -53,11 +51,14 @@ def gather_verbs(
                 own["end"],
                 token,
                 reading.senses,
-                None if spans is None else _roles(located, spans, pieces, own["start"], own["end"]),
+                roles,
                 pieces,
                 pos[token],
-                *polarity(universal, token),
+                negated,
+                modal,
                 None if noun is None else _word(located, instance, noun),
+                class_name,
+                event_semantics(frame, fillers, negated, modal) if frame else [],
             )
         )
     return verbs
@@ -71,26 +72,45 @@ def _word(located: Located, instance: Instance, token: int) -> dict[str, Any]:
     return {"text": located.between(start, end), "start": start, "end": end}
 
 
-def _roles(
-    located: Located, spans: Sequence[RoleSpan], pieces: Sequence[tuple[int, int]], *word: int
-) -> list[Role]:
-    """Convert spans to roles. One that holds only words of the predicate itself is no argument."""
-    spans = [
-        span
-        for span in spans
-        if not all(own in pieces for own in located.tokens[span.start : span.stop])
-        and not (
-            located.tokens[span.start][0] < word[1] and word[0] < located.tokens[span.stop - 1][1]
-        )
-    ]
-    names, roles = [span.role for span in spans], []
-    for name, first, stop, confidence in spans:
+def _outside_predicate(
+    located: Located, spans: Sequence[NamedSpan], pieces: Sequence[tuple[int, int]], *word: int
+) -> list[NamedSpan]:
+    """Drop the spans that hold only words of the predicate itself, as those are no arguments."""
+
+    def is_outside(span: RoleSpan) -> bool:
+        tokens = located.tokens[span.start : span.stop]
+        has_word = tokens[0][0] < word[1] and word[0] < tokens[-1][1]
+        return not has_word and not all(own in pieces for own in tokens)
+
+    return [each for each in spans if is_outside(each.span)]
+
+
+def _roles(located: Located, universal: Sentence, spans: Sequence[NamedSpan]) -> list[Role]:
+    names, roles = [each.span.role for each in spans], []
+    for (name, first, stop, confidence), own, confidences, description in spans:
         ends, main = (located.tokens[first][0], located.tokens[stop - 1][1]), main_role(name)
         part_of = names.index(main) if main != name and main in names else None
-        roles.append(
-            Role(name, located.between(*ends), *ends, confidence, range(first, stop), part_of)
-        )
+        tokens = range(first, stop)
+        head = universal.forms[_head(universal, tokens)]
+        known = part_of, head, own, confidences, description
+        roles.append(Role(name, located.between(*ends), *ends, confidence, tokens, *known))
     return roles
+
+
+def _head(universal: Sentence, tokens: range) -> int:
+    """Return a span's first content word that depends on nothing inside it."""
+    tops = [token for token in tokens if universal.heads[token] not in tokens]
+    return min(tops, key=lambda token: base(universal.relations[token]) in LEADS_PHRASE | {"punct"})
+
+
+def _fillers(located: Located, universal: Sentence, roles: Sequence[Role]) -> dict[str, str]:
+    """Return the text of each thematic role, without the preposition that marks it."""
+    found = {}
+    for role in roles:
+        if name := (role.names or {}).get(VERB_CLASS):
+            words = (n for n in role.tokens if universal.relations[n] != "case")
+            found[name] = located.between(located.tokens[next(words, role.tokens[0])][0], role.end)
+    return found
 
 
 def _event_noun(instance: Instance, reading: Reading, nouns: set[int]) -> int | None:

@@ -8,15 +8,25 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from verbkern.analysis.annotation import LEMMA, Answer
+from verbkern.analysis.annotation import LEMMA
 from verbkern.analysis.offsets import Located
 from verbkern.display.html import Displayable, Markup, join, tag
 from verbkern.display.tables import printable
+from verbkern.english.semantics import Statement
 from verbkern.formats.conllu import format_sentence
-from verbkern.formats.targets import FRAME, ROLESET, SPANS, VERB_CLASS, format_arguments
+from verbkern.formats.targets import (
+    ELEMENT_SPANS,
+    FRAME,
+    ROLESET,
+    SPANS,
+    THEMATIC_SPANS,
+    VERB_CLASS,
+    format_arguments,
+)
 from verbkern.roles.decoding import REFERS, as_arguments
 from verbkern.roles.spans import RoleSpan
 from verbkern.syntax.labels import NONE
+from verbkern.verbs.reading import Answer
 
 _SPACES = re.compile(r"\s+")
 
@@ -27,7 +37,8 @@ class Role(NamedTuple):
     Parameters
     ----------
     role : str
-        The name of the role, such as "Agent".
+        The name of the role, such as "Agent". From the English model it is the first of `names`
+        that is not None.
     text : str
         The argument as it is written.
     start, end : int
@@ -39,6 +50,16 @@ class Role(NamedTuple):
     part_of : int or None, default=None
         For a later piece of a divided argument (such as "C-ARG1") or a relative pronoun
         ("R-ARG0"), the place of the argument itself among the verb's roles.
+    head : str, default=""
+        Its head word, such as "book" for "to the old book".
+    names : dict or None, default=None
+        From the English model, its name under "VerbNet", "Frame" and "Roleset". It is None in an
+        inventory that gives this span no role.
+    confidences : dict or None, default=None
+        The probability of the frame element and of the PropBank role, under the same keys.
+        `confidence` is PropBank's, if there is one.
+    description : str or None, default=None
+        What the roleset says of the role, such as "giver".
     """
 
     role: str
@@ -48,6 +69,10 @@ class Role(NamedTuple):
     confidence: float
     tokens: range
     part_of: int | None = None
+    head: str = ""
+    names: dict[str, str | None] | None = None
+    confidences: dict[str, float] | None = None
+    description: str | None = None
 
 
 @dataclass(frozen=True)
@@ -80,6 +105,10 @@ class Verb:
     noun : dict or None
         For a light verb, the "text", "start" and "end" of the noun that names the event, as
         "decision" does in "made a decision". That noun is among the sentence's predicates too.
+    class_name : str or None, default=None
+        From the English model, the class with its name, such as "resign-10.11".
+    semantics : sequence of Statement, default=()
+        From the English model, what VerbNet says holds before, during and after the event.
     """
 
     text: str
@@ -94,6 +123,8 @@ class Verb:
     negated: bool
     modal: str | None
     noun: dict[str, Any] | None
+    class_name: str | None = None
+    semantics: Sequence[Statement] = ()
 
     def _label(self, keys: Iterable[str]) -> str | None:
         """Return the label under the first of these keys that the verb has, unless it is `none`."""
@@ -104,6 +135,11 @@ class Verb:
     def frame(self) -> str | None:
         """The FrameNet frame, or None if no model gave one."""
         return self._label([FRAME])
+
+    @property
+    def roleset(self) -> str | None:
+        """The PropBank roleset, or None if no model gave one."""
+        return self._label([ROLESET])
 
     @property
     def verb_class(self) -> str | None:
@@ -131,16 +167,42 @@ class Verb:
 
         def rounded(fields: dict[str, Any]) -> dict[str, Any]:
             fields.pop("tokens", None)
+            if fields.get("names") is not None:
+                fields["confidences"] = {k: round(p, 3) for k, p in fields["confidences"].items()}
+            elif "names" in fields:  # Only the English model names a role in several inventories.
+                del fields["names"], fields["confidences"], fields["description"]
             return fields | {"confidence": fields["confidence"] and round(fields["confidence"], 3)}
 
         own = {"text": self.text, "lemma": self.lemma, "start": self.start, "end": self.end}
         own |= {"pieces": list(map(list, self.pieces)), "pos": self.pos}
         own |= {"negated": self.negated, "modal": self.modal, "noun": self.noun}
-        own |= {"class": self.verb_class, "frame": self.frame, "confidence": self.confidence}
+        own |= {"class": self.verb_class, "class_name": self.class_name, "frame": self.frame}
+        own |= {"roleset": self.roleset, "confidence": self.confidence}
         return rounded(own) | {
             "senses": {key: rounded(each._asdict()) for key, each in self.senses.items()},
             "roles": [rounded(each._asdict()) for each in self.roles or ()],
+            "semantics": [each.as_json() for each in self.semantics],
         }
+
+    def _named_roles(self, key: str) -> list[Role]:
+        """Return the roles that have a name in an inventory, under that name."""
+        own = (
+            (each, each.names.get(key) if each.names else each.role) for each in self.roles or ()
+        )
+        return [each._replace(role=name) for each, name in own if name]
+
+    def _main_roles(self) -> list[Role]:
+        """Return PropBank's roles or, where it gives none, the frame's."""
+        return self._named_roles(ROLESET) or self._named_roles(FRAME)
+
+    def _shown_roles(self) -> list[Role]:
+        """Return roles that do not overlap, each under all its names."""
+        shown: list[Role] = []
+        for role in sorted(self.roles or (), key=lambda r: not (r.names or {}).get(ROLESET)):
+            if all(role.end <= other.start or other.end <= role.start for other in shown):
+                names = dict.fromkeys(filter(None, (role.names or {}).values()))
+                shown.append(role._replace(role="/".join(names) or role.role))
+        return shown
 
     def marks(self) -> dict[str, str | None]:
         """Express the verb's answers and roles as items of CoNLL-U's MISC column.
@@ -152,12 +214,14 @@ class Verb:
         """
         marks = {k: v for key, each in self.senses.items() for k, v in each.marks(key).items()}
         marks |= {"Negated": "Yes" if self.negated else None, "Modal": self.modal}
-        if self.roles is not None:
-            spans = [
-                RoleSpan(r.role, r.tokens.start, r.tokens.stop, r.confidence) for r in self.roles
-            ]
+        columns = {} if self.roles is None else {SPANS: self._main_roles()}
+        if any(each.names for each in self.roles or ()):
+            columns[THEMATIC_SPANS] = self._named_roles(VERB_CLASS)
+            columns[ELEMENT_SPANS] = self._named_roles(FRAME)
+        for key, roles in columns.items():
+            spans = [RoleSpan(r.role, r.tokens.start, r.tokens.stop, r.confidence) for r in roles]
             pronouns = [each.role for each in spans if each.role.startswith(REFERS)]
-            marks[SPANS] = format_arguments(as_arguments(spans, pronouns))
+            marks[key] = format_arguments(as_arguments(spans, pronouns))
         return marks
 
     def caption(self) -> str:
@@ -168,7 +232,11 @@ class Verb:
         str
             The lemma and each answer with its probability, as in ``order: VerbNet 58.3 (0.97)``.
         """
-        answers = (f"{key} {a.label} ({a.confidence:.2f})" for key, a in self.senses.items())
+        names = {VERB_CLASS: self.class_name}
+        answers = (
+            f"{key} {names.get(key) or each.label} ({each.confidence:.2f})"
+            for key, each in self.senses.items()
+        )
         lemma = " ".join(filter(None, (self.modal, "not" * self.negated, self.lemma)))
         return f"{lemma}: {', '.join(answers)}" if self.senses else lemma
 
@@ -248,7 +316,7 @@ class Analysis(Displayable):
         words, verbs = list(self.located.sentence.forms), []
         for verb in self.verbs:
             tags, shown = ["O"] * len(words), words.copy()
-            spans = [(role.role, role.tokens) for role in verb.roles or ()]
+            spans = [(role.role, role.tokens) for role in verb._main_roles()]
             for name, tokens in [*spans, ("V", range(verb.token, verb.token + 1))]:
                 tags[tokens.start : tokens.stop] = [f"B-{name}", *[f"I-{name}"] * (len(tokens) - 1)]
                 shown[tokens[0]] = f"[{name}: {shown[tokens[0]]}"
@@ -258,7 +326,7 @@ class Analysis(Displayable):
 
     def _pieces(self, verb: Verb) -> Iterator[tuple[str, str | None]]:
         """Yield the sentence in pieces, each with its role: "" for the verb, None for the rest."""
-        spans = [(role.start, role.end, role.role) for role in verb.roles or ()]
+        spans = [(role.start, role.end, role.role) for role in verb._shown_roles()]
         # A word of the entry may lie in an argument, as "for" does in "look [for it]".
         spans += [(*p, "") for p in verb.pieces if not any(s[0] <= p[0] < s[1] for s in spans)]
         place = self.located.start

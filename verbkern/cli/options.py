@@ -167,7 +167,11 @@ class ClassifierOptions(KernelOptions):
         bool | None, Option(help="Weigh positives by negatives/positives.  [default: for verbs]")
     ] = None
     none_rule: Annotated[
-        str, Option(help="class: `none` has an SVM. margin: it wins if all margins are negative.")
+        str,
+        Option(
+            help="class: `none` has an SVM. margin: it wins if all margins are negative. "
+            "attested: likewise, but only for verbs that have it in training."
+        ),
     ] = "class"
 
     paper: Annotated[bool, Option("--paper", help="The 2012 paper's model, with one tree.")] = False

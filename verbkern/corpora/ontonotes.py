@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
@@ -18,6 +18,7 @@ from verbkern.corpora.joining import (
 from verbkern.corpora.wall_street import TREEBANK_ESCAPES
 from verbkern.corpora.writing import ImportReport, LabelledSentence, Target, write_labelled
 from verbkern.errors import VerbkernError, file_error
+from verbkern.formats.conllu import ConlluSentence
 from verbkern.formats.files import PathLike
 from verbkern.formats.role_brackets import MASKED_WORD, BracketSentence, read_role_brackets
 from verbkern.formats.targets import ROLESET, SPANS, format_arguments
@@ -76,7 +77,7 @@ def import_conll2012(
         unfilled = sum(file.parent / document_name(file.name) not in stems for file in skeletons)
         report.notes["skeleton files have no words, and were not read"] = unfilled
     found, counts = [], Counter[str]()
-    for each in _sentences(files or skeletons, path, documents, skip_bad, report):
+    for each in bracket_sentences(files or skeletons, path, documents, skip_bad, report):
         if set(each.words) == {MASKED_WORD}:
             cause = "a skeleton has no words; name the CoNLL-U that has them with --treebank"
             raise file_error(path, None, f"{cause}, or fill them in with the corpus's own script")
@@ -139,28 +140,35 @@ def import_skeletons(
     parses_of = treebank_documents(treebank)
 
     def items() -> Iterator[LabelledSentence]:
-        sentences = _sentences(files, path, documents, skip_bad, report)
-        for document, group in groupby(sentences, lambda each: each.document):
-            ours = list(group)
-            theirs = next(filter(None, map(parses_of.get, document_names(document))), [])
-            pairs = aligned_sentences(
-                [tuple(s.tags) for s in ours], [tuple(s.xpos) for s in theirs]
-            )
-            reason = "its document is not in the treebank"
-            if theirs:
-                reason = "no sentence of the treebank's document has its tokens and Penn tags"
-            for number, each in enumerate(ours):
-                if number not in pairs:
-                    report.left_out[reason] += len(each.predicates)
-                    continue
-                parse = theirs[pairs[number]]
-                comments = {"sent_id": parse.comment("sent_id") or f"{document}-{number}"}
-                if tree := _tree(each, parse.forms, report):
-                    comments["constituency"] = tree
-                yield LabelledSentence(parse, _targets(each, parse, report), comments)
+        sentences = bracket_sentences(files, path, documents, skip_bad, report)
+        for number, each, parse in with_words(sentences, parses_of, report):
+            comments = {"sent_id": parse.comment("sent_id") or f"{each.document}-{number}"}
+            if tree := _tree(each, parse.forms, report):
+                comments["constituency"] = tree
+            yield LabelledSentence(parse, _targets(each, parse, report), comments)
 
     write_labelled(items(), output, report)
     return report
+
+
+def with_words(
+    sentences: Iterable[BracketSentence],
+    parses_of: Mapping[str, list[ConlluSentence]],
+    report: ImportReport,
+) -> Iterator[tuple[int, BracketSentence, ConlluSentence]]:
+    """Yield each skeleton's number in its document, the skeleton, and the treebank's sentence."""
+    for document, group in groupby(sentences, lambda each: each.document):
+        ours = list(group)
+        theirs = next(filter(None, map(parses_of.get, document_names(document))), [])
+        pairs = aligned_sentences([tuple(s.tags) for s in ours], [tuple(s.xpos) for s in theirs])
+        reason = "its document is not in the treebank"
+        if theirs:
+            reason = "no sentence of the treebank's document has its tokens and Penn tags"
+        for number, each in enumerate(ours):
+            if number in pairs:
+                yield number, each, theirs[pairs[number]]
+            else:
+                report.left_out[reason] += len(each.predicates)
 
 
 def bracket_files(path: PathLike, ending: str) -> list[Path]:
@@ -174,7 +182,7 @@ def bracket_files(path: PathLike, ending: str) -> list[Path]:
     return [file for file in found if f"gold{ending}" in file.name] or found
 
 
-def _sentences(
+def bracket_sentences(
     files: Sequence[Path],
     path: PathLike,
     documents: Iterable[str] | None,

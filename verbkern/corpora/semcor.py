@@ -56,8 +56,8 @@ def import_semcor(
         If SemCor is not found, a file is malformed, or no verb has a sense.
     """
     report = ImportReport("SemCor", SENSE)
-    classes = _classes(verbnet) if verbnet else None
-    found = list(_sentences(locate(path, "semcor"), classes, report))
+    classes = classes_by_sense(verbnet) if verbnet else None
+    found = list(semcor_sentences(locate(path, "semcor"), classes, report))
     parses = (parser or Parser()).parse((words for _, words, _ in found), len(found))
     items = (
         LabelledSentence(parse, targets, {"sent_id": name})
@@ -67,7 +67,8 @@ def import_semcor(
     return report
 
 
-def _classes(verbnet: VerbNet) -> Classes:
+def classes_by_sense(verbnet: VerbNet) -> Classes:
+    """Return the top-level classes that list each WordNet sense key, without its final colons."""
     classes = defaultdict(set)
     for number, top in verbnet.classes.items():
         for member in top.all_members():
@@ -76,7 +77,7 @@ def _classes(verbnet: VerbNet) -> Classes:
     return classes
 
 
-def _sentences(
+def semcor_sentences(
     place: Place, classes: Classes | None, report: ImportReport
 ) -> Iterator[tuple[str, list[str], list[Target]]]:
     """Yield the id, the words and the targets of each sentence that has a labelled verb."""

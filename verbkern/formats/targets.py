@@ -30,8 +30,9 @@ _JOINED_ITEM = re.compile(r"[;,&\s]\w+\s*=")
 # The MISC keys that can hold a target's arguments.
 SPANS = "Args"  # frame elements, or PropBank's arguments
 THEMATIC_SPANS = "ThematicArgs"  # VerbNet's roles
+ELEMENT_SPANS = "FrameArgs"  # frame elements, where `Args` holds PropBank's arguments
 HEADS = "ArgHeads"  # where a corpus marks only each argument's head
-KEYS = SPANS, HEADS, THEMATIC_SPANS
+KEYS = SPANS, HEADS, THEMATIC_SPANS, ELEMENT_SPANS
 
 _PIECE = r"[0-9]{1,9}(?:-[0-9]{1,9})?"
 _ARGUMENT = re.compile(rf"([^:]+):({_PIECE}(?:\+{_PIECE})*)")

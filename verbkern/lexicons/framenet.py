@@ -15,6 +15,19 @@ from verbkern.formats.files import PathLike
 from verbkern.lexicons.locations import Place, files_in, locate, read_xml
 
 _NS = "{http://framenet.icsi.berkeley.edu}"
+# The documents that are kept for development and testing, as in Das and Smith (2011).
+EVALUATION_DOCUMENTS = frozenset(
+    """ANC__110CYL067 ANC__110CYL069 ANC__110CYL072 ANC__112C-L013 ANC__IntroHongKong
+    ANC__StephanopoulosCrimes ANC__WhereToHongKong KBEval__atm KBEval__Brandeis KBEval__cycorp
+    KBEval__MIT KBEval__parc KBEval__Stanford KBEval__utd-icsi LUCorpus-v0.3__20000410_nyt-NEW
+    LUCorpus-v0.3__20000415_apw_eng-NEW LUCorpus-v0.3__AFGP-2002-602187-Trans
+    LUCorpus-v0.3__ENRON-pearson-email-25jul02 LUCorpus-v0.3__enron-thread-159550
+    LUCorpus-v0.3__IZ-060316-01-Trans-1 LUCorpus-v0.3__SNO-525
+    LUCorpus-v0.3__sw2025-ms98-a-trans.ascii-1-NEW Miscellaneous__Hijack Miscellaneous__Hound-Ch14
+    Miscellaneous__SadatAssassination NTI__NorthKorea_Introduction NTI__NorthKorea_NuclearOverview
+    NTI__Syria_NuclearOverview NTI__WMDNews_062606 PropBank__AetnaLifeAndCasualty
+    PropBank__TicketSplitting""".split()  # noqa: SIM905
+)
 _VERSION_BY_FRAME_COUNT = {1019: "1.5", 1221: "1.7"}
 
 
@@ -54,6 +67,7 @@ class Frame:
     elements: dict[str, str]  # each frame element's kind: Core, Peripheral, ...
     semantic_types: dict[str, str]  # of the elements that have one
     units: dict[str, LexicalUnit]  # by ID
+    definition: str = ""
 
     @property
     def verbs(self) -> list[LexicalUnit]:
@@ -187,6 +201,11 @@ class FrameNet:
         AnnotatedSentence
             A sentence's `id`, `text` and `annotations`. Its `document` is None.
         """
+        return (sentence for _, own in self._exemplars_by_unit(pos) for sentence in own)
+
+    def _exemplars_by_unit(
+        self, pos: Collection[str] | None = None
+    ) -> Iterator[tuple[LexicalUnit, list[AnnotatedSentence]]]:
         units = {
             number: unit
             for frame in self.frames.values()
@@ -199,7 +218,7 @@ class FrameNet:
                     sentences = [
                         _sentence(each, None, unit) for each in root.iter(f"{_NS}sentence")
                     ]
-                yield from sentences
+                yield unit, sentences
 
     @property
     def documents(self) -> list[str]:
@@ -249,7 +268,13 @@ def _frame(file: Place) -> Frame:
                 )
                 for u in root.findall(f"{_NS}lexUnit")
             },
+            _plain(root.findtext(f"{_NS}definition", "")),
         )
+
+
+def _plain(definition: str) -> str:
+    """Return a definition up to its first example, without FrameNet's markup."""
+    return " ".join(re.sub(r"<[^>]*>", "", definition.partition("<ex>")[0]).split())
 
 
 def _sentence(

@@ -31,7 +31,7 @@ def nltk_folders() -> list[Path]:
     ]
 
 
-def locate(path: PathLike | None, *packages: str) -> Place:
+def locate(path: PathLike | Place | None, *packages: str) -> Place:
     """Return the resource at `path` or, with no path, the first of NLTK's `packages` found."""
     if path is None:
         for package in packages:
@@ -43,6 +43,8 @@ def locate(path: PathLike | None, *packages: str) -> Place:
             f"{packages[0]} is not in NLTK's data folder; give its path, "
             f"or run: pip install nltk && python -m nltk.downloader {packages[0]}"
         )
+    if isinstance(path, zipfile.Path):
+        return path
     if not Path(path).exists():
         raise file_error(path, None, "No such file or directory")
     if Path(path).suffix == ".zip" and zipfile.is_zipfile(path):

@@ -60,6 +60,8 @@ class Example(NamedTuple):
     text: str
     predicate: str
     arguments: list[tuple[str, str]]  # each role with its text
+    # The words of the predicate (under `V`) and of each role. Empty unless they match their text.
+    places: Sequence[tuple[str, range]] = ()
 
 
 class Roleset(NamedTuple):
@@ -229,7 +231,16 @@ def _example(element: Element) -> Example:
         return argument.get("type") or f"ARG{number}" + f"-{function}" * (number == "M")
 
     arguments = [(role(each), words(each)) for each in element.iter("arg")]
-    return Example(words(element.find("text")), words(element.find(".//rel")), arguments)
+    text, predicate = words(element.find("text")), element.find(".//rel")
+    first = "" if predicate is None else predicate.get("relloc", "").partition(" ")[0]
+    ends = [(first, first), *((a.get("start", ""), a.get("end", "")) for a in element.iter("arg"))]
+    parts, places = [("V", words(predicate).partition(" ")[0]), *arguments], []
+    for (name, own), (start, end) in zip(parts, ends, strict=True):
+        span = range(int(start), int(end) + 1) if start.isdigit() and end.isdigit() else range(0)
+        there = text.lower().split()[span.start : span.stop]
+        if there == own.lower().split() and 0 < len(span) == len(there):
+            places.append((name, span))
+    return Example(text, words(predicate), arguments, places if len(places) == len(parts) else ())
 
 
 def _proposition(fields: list[str]) -> Proposition:

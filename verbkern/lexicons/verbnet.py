@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
@@ -19,10 +19,19 @@ class Member(NamedTuple):
 
     name: str  # such as "give_up"
     senses: list[str]  # WordNet's sense keys
+    frames: Sequence[str] = ()  # the FrameNet frames that VerbNet 3.4 links it to
 
     @property
     def words(self) -> list[str]:
         return entry_name(self.name).replace("_", " ").split()
+
+
+class Predicate(NamedTuple):
+    """One statement of a syntactic frame's semantics, such as `has_possession(e1, Agent, Theme)`."""
+
+    name: str
+    negated: bool
+    arguments: list[tuple[str, str]]  # each kind (Event, ThemRole, ...) with its value
 
 
 class SyntacticFrame(NamedTuple):
@@ -33,6 +42,7 @@ class SyntacticFrame(NamedTuple):
     restrictions: list[list[str]]  # on each slot, such as that_comp or loc
     examples: list[str]
     predicates: list[str]  # in VerbNet's notation: `!alive` is negated, and `?alive` optional
+    semantics: list[Predicate]  # the same predicates, with their arguments
 
 
 @dataclass(frozen=True)
@@ -143,7 +153,11 @@ def _verb_class(element: Element, roles: list[str], frames: list[SyntacticFrame]
     """Read a class and its subclasses. `roles` and `frames` are those that it inherits."""
     class_id = element.attrib["ID"]
     members = [
-        Member(member.attrib["name"].strip("? "), member.get("wn", "").replace("?", "").split())
+        Member(
+            member.attrib["name"].strip("? "),
+            member.get("wn", "").replace("?", "").split(),
+            [frame for frame in member.get("fn_mapping", "").split() if frame != "None"],
+        )
         for member in element.findall("MEMBERS/MEMBER")
     ]
     own_roles = [role.attrib["type"].strip() for role in element.findall("THEMROLES/THEMROLE")]
@@ -166,4 +180,10 @@ def _frame(element: Element) -> SyntacticFrame:
         ],
         [" ".join((each.text or "").split()) for each in element.findall("EXAMPLES/EXAMPLE")],
         [each.get("bool", "").strip() + each.attrib["value"] for each in predicates],
+        list(map(_predicate, predicates)),
     )
+
+
+def _predicate(element: Element) -> Predicate:
+    arguments = [(arg.get("type", ""), arg.get("value", "").strip()) for arg in element.iter("ARG")]
+    return Predicate(element.attrib["value"], element.get("bool", "").strip() == "!", arguments)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Container, Iterable, Iterator, Sequence, Set
+from copy import copy
 from typing import NamedTuple
 
 from verbkern.syntax.arguments import understood_slots
@@ -116,6 +117,12 @@ class Clause:
             f" {parse.lemmas[token]}" for token in below if relations[token] == PARTICLE
         )
         self.slots = {head: role for role, head in understood_slots(sentence, target)}
+
+    def with_sense(self, sense: str) -> Clause:
+        """Return a copy with another sense. It shares what has been worked out from the parse."""
+        clause = copy(self)
+        clause.sense = sense
+        return clause
 
     def path(self, token: int) -> str:
         """Return the relations from the predicate up to a common ancestor and down to a token.

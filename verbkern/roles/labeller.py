@@ -18,24 +18,19 @@ from verbkern.formats.files import PathLike
 from verbkern.formats.targets import FRAME, HEADS, Argument, labels_of, lexical_unit
 from verbkern.kernels.tree import TreeKernel
 from verbkern.lexicons.lexicon import Resource
-from verbkern.roles import features
 from verbkern.roles.clause import candidates, clauses
 from verbkern.roles.decoding import as_arguments
-from verbkern.roles.features import DenseFeatures, Scales, Vocabulary
-from verbkern.roles.network import Network, RoleInventory
 from verbkern.roles.senses import AUTO, RoleLexicon, Senses, Thematic
-from verbkern.roles.spans import RoleSpan, Thresholds, role_spans, widened
+from verbkern.roles.spans import RoleSpan, role_spans, widened
 from verbkern.roles.stages import (
-    IS_ARGUMENT,
     PREDICATES_AT_ONCE,
-    Identifier,
-    RoleClassifier,
     Stages,
     are_heads,
 )
+from verbkern.roles.storing import restore_stages, store_stages
 from verbkern.runtime import gc_paused
 from verbkern.storage import parts
-from verbkern.storage.archive import Archive, require
+from verbkern.storage.archive import Archive
 from verbkern.svm.solvers import MAX_LANDMARKS, checked_weights
 from verbkern.syntax.adapters import as_instances
 from verbkern.syntax.classes import Spellings
@@ -51,7 +46,6 @@ from verbkern.verbs.data import labelled
 # label verbs whose class is unknown.
 _HIDDEN_SENSES = 0.1
 _MISTAGGED_VERBS = 0.1  # no tagger takes more than this share of verbs for other words
-_WEIGHTS = ("embeddings", "projection", "options")
 # These parameters are not plain values, so a model file stores them apart from the other settings.
 _STORED_APART = ("kernel", "vectors", "lexicon", "mapping")
 
@@ -434,32 +428,19 @@ class RoleLabeller(SmoothedModel):
         return self
 
     def _to_archive(self) -> Archive:
-        first, second = self.stages_.identifier, self.stages_.classifier
         params: dict[str, Any] = self._fitted_params | {"keep_sentences": self.keep_sentences}
         header = {
             "settings": parts.store_settings(params, _STORED_APART),
             "lexicon": params["lexicon"] and params["lexicon"]._asdict(),
             "thematic": params["mapping"] and params["mapping"]._asdict(),
-            "heads": first.heads,
-            "paths": sorted(first.paths),
-            "relations": sorted(self.stages_.relations),
-            "roles": second.inventory.roles,
-            "scales": second.dense_features.scales._asdict(),
-            "thresholds": self.stages_.thresholds._asdict(),
-            "repeatable": sorted(self.stages_.repeatable),
         }
-        stored = {
-            "identification": _store_stage(first.vocabulary, first.network),
-            "classification": _store_stage(second.vocabulary, second.network),
-            "landmarks": parts.store_trees(second.dense_features.landmarks),
-            "encoding": parts.store_encoding(second.dense_features.encoding),
-        }
+        stages, stored = store_stages(self.stages_), {}
         # The classifier has the same kernel, so its copy of the word vectors serves both.
         if self.classifier_:
             stored["verbs"] = self.classifier_._to_archive()
         else:
             stored["kernel"] = self._store_kernels()
-        return Archive(header, {"components": second.dense_features.components}).with_parts(stored)
+        return Archive(header | stages.header, stages.arrays).with_parts(stored)
 
     @classmethod
     def _from_archive(cls, archive: Archive, n_jobs: int) -> Self:
@@ -475,7 +456,7 @@ class RoleLabeller(SmoothedModel):
         model.lexicon, model.mapping = archive.optional_record("lexicon", RoleLexicon), thematic
         model.senses_, model.stages_ = (
             Senses(key, thematic),
-            _restore_stages(archive, model.kernel_),
+            restore_stages(archive, model.kernel_),
         )
         model._fitted_params = model.get_params(deep=False)
         return model
@@ -517,48 +498,3 @@ def _translated(
     if thematic is None:
         return arguments
     return list(map(thematic.translate, labels_of(instances, FRAME), arguments))
-
-
-def _store_stage(vocabulary: Vocabulary, network: Network) -> Archive:
-    arrays = {name: getattr(network, name).astype(np.float16) for name in _WEIGHTS}
-    return Archive({"values": vocabulary.values}, arrays)
-
-
-def _restore_stages(archive: Archive, kernel: TreeKernel) -> Stages:
-    dense_features = DenseFeatures(
-        kernel,
-        parts.restore_trees(archive.part("landmarks")),
-        archive.array("components", np.float32, ndim=2),
-        parts.restore_encoding(archive.part("encoding")),
-        archive.record("scales", Scales),
-    )
-    require(
-        dense_features.components.shape == (len(dense_features.landmarks),) * 2,
-        "it lacks some landmarks",
-    )
-    require(NONE in (roles := archive.value("roles", dict[str, list[str]])), "it lacks some roles")
-    inventory = RoleInventory(roles)
-    first = _restore_stage(archive.part("identification"), features.SHAPE_KINDS, 0, IS_ARGUMENT)
-    vocabulary, network = _restore_stage(
-        archive.part("classification"), features.ROLE_KINDS, dense_features.width, inventory
-    )
-    return Stages(
-        Identifier(archive.value("heads", bool), archive.value("paths", frozenset[str]), *first),
-        RoleClassifier(inventory, vocabulary, dense_features, network),
-        archive.value("relations", frozenset[str]),
-        archive.record("thresholds", Thresholds),
-        archive.value("repeatable", frozenset[str]),
-    )
-
-
-def _restore_stage(
-    archive: Archive, kinds: int, dense: int, inventory: RoleInventory
-) -> tuple[Vocabulary, Network]:
-    vocabulary = Vocabulary(archive.value("values", list[list[str]]))
-    weights = [archive.array(name, np.float16, ndim=2).astype(np.float32) for name in _WEIGHTS]
-    shapes = [
-        (rows, weights[0].shape[1]) for rows in (len(vocabulary), dense, len(inventory.names))
-    ]
-    require(len(vocabulary.values) == kinds, "it lacks some features")
-    require([each.shape for each in weights] == shapes, "its weights have the wrong shape")
-    return vocabulary, Network(*weights)

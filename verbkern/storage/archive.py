@@ -46,6 +46,7 @@ class Archive(NamedTuple):
 
     header: dict[str, Any]
     arrays: Mapping[str, np.ndarray]
+    vectors: Any = None  # word vectors that an enclosing model has stored for all its parts
 
     def with_parts(self, parts: Mapping[str, Archive]) -> Archive:
         """Nest other archives in this one, each under its name."""
@@ -61,9 +62,8 @@ class Archive(NamedTuple):
         """Return a nested archive. Its header is not a copy, so changes reach this one too."""
         require(isinstance(self.header.get(name), dict), f"it lacks the part {name}")
         inside = {key: array for key, array in self.arrays.items() if key.startswith(f"{name}/")}
-        return Archive(
-            self.header[name], {key[len(name) + 1 :]: array for key, array in inside.items()}
-        )
+        arrays = {key[len(name) + 1 :]: array for key, array in inside.items()}
+        return Archive(self.header[name], arrays, self.vectors)
 
     def value(self, name: str, kind: Any) -> Any:
         """Return an item of the header, which must have the type `kind`."""

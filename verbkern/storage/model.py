@@ -31,7 +31,8 @@ class StoredModel(BaseEstimator):
         path : str or path-like
             The file to write, usually named ``*.vk``. It is gzipped if its name ends in ``.gz``.
         """
-        check_is_fitted(self)
+        if hasattr(self, "fit"):  # The English model has none, as `setup` builds it.
+            check_is_fitted(self)
         if "ARCHIVE_KIND" not in vars(type(self)):
             name = type(self).__name__
             raise VerbkernError(

@@ -98,6 +98,13 @@ def store_kernels(named: Mapping[str, Kernel | None]) -> Archive:
     return Archive(header, arrays)
 
 
+def without_vectors(model: Archive) -> Archive:
+    """Drop the word vectors from a model's part `kernel`, as they are stored once for several."""
+    dropped = {f"kernel/{name}" for name in table_names(0)}
+    header = model.header | {"kernel": model.header["kernel"] | {"words": []}}
+    return Archive(header, {k: array for k, array in model.arrays.items() if k not in dropped})
+
+
 def table_names(number: int) -> tuple[str, str]:
     """Return the names of the two arrays of a table of word vectors."""
     return f"vectors{number or ''}", f"word_rows{number or ''}"
@@ -105,7 +112,7 @@ def table_names(number: int) -> tuple[str, str]:
 
 def restore_kernels(archive: Archive, names: Sequence[str], n_jobs: int) -> list[Any]:
     """Return the kernels that were stored under these names, each of which may be None."""
-    tables = []
+    tables = [] if archive.vectors is None else [archive.vectors]
     for number, words in enumerate(archive.value("words", list[list[str]])):
         matrix_name, rows_name = table_names(number)
         matrix = archive.array(matrix_name, np.float32, ndim=2)

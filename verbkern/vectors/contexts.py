@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import hashlib
 import json
-import os
 import sqlite3
 import threading
 import warnings
@@ -26,6 +25,7 @@ from cachetools import LRUCache
 
 from verbkern import defaults, progress
 from verbkern.errors import VerbkernError, VerbkernWarning, file_error
+from verbkern.folders import cache_folder
 from verbkern.syntax.sentence import Instance
 from verbkern.vectors.encoder import Encoder, load_encoder
 
@@ -54,8 +54,7 @@ class Context(NamedTuple):
 
 
 def cache_file() -> Path:
-    base = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "verbkern")
-    return Path(os.environ.get("VERBKERN_CACHE") or base, "contexts.sqlite")
+    return cache_folder() / "contexts.sqlite"
 
 
 @contextmanager

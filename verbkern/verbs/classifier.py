@@ -135,9 +135,10 @@ class VerbClassifier(ClassifierMixin, SmoothedModel):
         The trade-off between the margin and training errors. A larger C fits the data closer.
     balanced : bool, default=True
         Weigh each class's positive examples by its ratio of negatives to positives.
-    none_rule : {"class", "margin"}, default="class"
+    none_rule : {"class", "margin", "attested"}, default="class"
         With "class", the label ``none`` is trained like any other. "margin" is the paper's rule,
-        which answers ``none`` when all margins are negative.
+        which answers ``none`` when all margins are negative. "attested" keeps that rule for the verbs
+        that have the label ``none`` in training.
     prune : bool, default=True
         Keep only the part of the tree that is near the verb.
     depth : int, default=2
@@ -271,7 +272,7 @@ class VerbClassifier(ClassifierMixin, SmoothedModel):
             raise VerbkernError("tree_share is only for a model with an encoder")
         Representation(self.tree, self.prune, self.depth, self.ancestors)
 
-    def _fit(self, data: Dataset, kernel: TreeKernel) -> Self:
+    def _fit(self, data: Dataset, kernel: TreeKernel, calibrated: bool = True) -> Self:
         """Train with a kernel that already has its vectors."""
         data, codes = data.with_names()
         folds: list[Split] = []
@@ -279,7 +280,7 @@ class VerbClassifier(ClassifierMixin, SmoothedModel):
         with suppress(VerbkernError):
             # Calibration holds out three of ten folds in turn. A model that lacks only a tenth of
             # the data has margins much like those of the final one.
-            folds = splits(data.instances, 10, self.seed)[:3]
+            folds = splits(data.instances, 10, self.seed)[:3] if calibrated else []
         trainer, views, examples, share, lexicon = self._training_set(data, kernel, folds, codes)
 
         def solve(share: float, final: bool) -> Any:
@@ -325,7 +326,7 @@ class VerbClassifier(ClassifierMixin, SmoothedModel):
         codes: Mapping[str, int] | None = None,
     ) -> TrainingSet:
         """Set up each class's binary problem, and build the examples that those problems need."""
-        needs_names = self.lexicon or self.none_rule == "margin"
+        needs_names = self.lexicon or self.none_rule != "class"
         if needs_names and codes and all(name == str(code) for name, code in codes.items()):
             raise VerbkernError("a lexicon and the rule for none need class names, not numbers")
         lexicon = self._lexicon(data)
@@ -415,8 +416,6 @@ class VerbClassifier(ClassifierMixin, SmoothedModel):
         is_own = not found.is_doubtful if label == NONE else is_listed or not is_literal
         return (entries.split(name)[0], found.tokens) if is_own else alone
 
-    @gc_paused()
-    @one_blas_thread()
     def classify(self, X: Iterable[Any]) -> list[Decision]:
         """Decide each verb's class, and say what the decision rests on.
 
@@ -431,7 +430,14 @@ class VerbClassifier(ClassifierMixin, SmoothedModel):
             Each verb's class, with its candidates' margins and probabilities.
         """
         instances = as_instances(X)
-        verbs, inventory = self.verbs(instances), self.inventory_
+        margins = self._margins(instances, verbs := self.verbs(instances))
+        return [self._decide(verb, margins.get(number)) for number, verb in enumerate(verbs)]
+
+    @gc_paused()
+    @one_blas_thread()
+    def _margins(self, instances: Sequence[Instance], verbs: Sequence[str]) -> dict[int, Margins]:
+        """Return the margins of the instances whose verbs are ambiguous, by their positions."""
+        inventory = self.inventory_
         for sentence in (each.sentence for each in instances if self.needs_lemmas_):
             if not sentence.has_lemmas():
                 cause = "it has no lemmas, which the model needs; fill LEMMA, or run a lemmatizer"
@@ -446,7 +452,7 @@ class VerbClassifier(ClassifierMixin, SmoothedModel):
                     chosen = [self._in_own_scheme(instances[n]) for n in batch]
                     margins.update(zip(batch, find(chosen, [verbs[n] for n in batch]), strict=True))
                     advance(len(batch))
-        return [self._decide(verb, margins.get(number)) for number, verb in enumerate(verbs)]
+        return margins
 
     def _in_own_scheme(self, instance: Instance) -> Instance:
         """Convert an instance's dependency relations to the scheme of the training parses."""

@@ -22,7 +22,7 @@ from verbkern.verbs.data import Split
 from verbkern.verbs.inventory import Inventory
 
 Result = TypeVar("Result")
-NONE_RULES = ("class", "margin")
+NONE_RULES = ("class", "margin", "attested")
 
 # These are the constant margins of classes that cannot have an SVM: one with no negative examples
 # always applies, and one with no positive examples never does.
@@ -49,7 +49,7 @@ def pose_problems(
     problems, settled, compatible = [], {}, inventory.compatible(verbs)
     for name in inventory.contested():
         # With a constant margin of 0, `none` wins exactly when all other margins are negative.
-        if name == NONE and none_rule == "margin":
+        if name == NONE and none_rule != "class":
             settled[name] = DecisionFunction.constant(0.0)
             continue
         examples = np.array(compatible.get(name, []), np.int64)

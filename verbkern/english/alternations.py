@@ -1,0 +1,167 @@
+"""Matching a clause to the VerbNet syntactic frame that fits it, which names its thematic roles."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from verbkern.lexicons.verbnet import SyntacticFrame
+from verbkern.roles.clause import Clause
+from verbkern.syntax.arguments import OBJECT, PARTICLE, SUBJECT
+from verbkern.syntax.relations import NO_ARGUMENT, base
+
+SECOND_OBJECT, OBLIQUE, ADVERB, ADJECTIVE = "second object", "oblique", "adverb", "adjective"
+FINITE, INFINITIVE, GERUND = CLAUSES = "finite", "infinitive", "gerund"
+# Where a frame names no preposition, it gives one of these kinds.
+_SOURCE = frozenset({"from", "out", "off"})
+_GOAL = frozenset({"to", "into", "onto", "toward", "towards", "for", "at", "on", "in"})
+_PLACE = frozenset(
+    """in on at under over near behind beside inside outside above below between among against
+    around upon within beneath along across by throughout into onto""".split()  # noqa: SIM905
+)
+_PATH = _SOURCE | {"to", "into", "onto", "toward", "towards", "through", "past", "up", "down"}
+_PATH |= {"across", "along", "around", "over"}
+_PREPOSITIONS = {
+    **{"src": _SOURCE, "dest": _GOAL, "gol": _GOAL, "loc": _PLACE, "at": _PLACE},
+    **{"path": _PATH, "dir": _PATH, "spatial": _PATH | _PLACE},
+}
+# What a slot adds to a frame's fit: if a phrase of just its kind fills it, and if one of a similar
+# kind does. A link for that phrase adds `_LINK` if it names the slot's role, and else takes it off.
+_EXACT, _SIMILAR, _LINK = 2.0, 0.5, 1.2
+# What a frame loses for an empty slot, and for a core argument that has no slot. A subject is often
+# left unsaid, so its absence says little.
+_EMPTY, _EMPTY_SUBJECT, _LEFT_OVER = 1.5, 0.2, 1.0
+
+
+class Phrase(NamedTuple):
+    """An argument or an adjunct, as it would stand in an active clause."""
+
+    function: str
+    preposition: str = ""
+    is_core: bool = True
+    linked: str | None = None  # the thematic role that another inventory's role is linked to
+
+
+class _Slot(NamedTuple):
+    function: str
+    prepositions: frozenset[str]  # empty where any will do
+    role: str
+
+
+class Fit(NamedTuple):
+    """A syntactic frame, how well it fits, and the role of each phrase that has a slot in it."""
+
+    frame: SyntacticFrame | None
+    score: float
+    roles: dict[int, str]
+
+
+def phrases_of(clause: Clause, heads: Sequence[int]) -> list[Phrase]:
+    """Describe the phrases with these heads, which must be in the order of the sentence."""
+    parse, found = clause.parse, list[Phrase]()
+    relations, tags = parse.sentence.relations, parse.tags
+    for head in heads:
+        slot, marker, relation = clause.slots.get(head), parse.marker[head], base(relations[head])
+        below = {relations[n]: n for n in parse.near(head, head)}
+        tag = parse.sentence.universal_tag(head)
+        if slot in (SUBJECT, OBJECT):
+            function, marker = slot, ""
+        elif head in clause.ancestors[1:] and tag != "VERB" and head < clause.target:
+            function, marker = OBJECT if clause.has_subject else SUBJECT, ""
+        elif (tag in ("VERB", "AUX") or "cop" in below) and relations[clause.target] != "cop":
+            verb = tags[below.get("cop", head)]
+            is_gerund = verb == "VBG" and "aux" not in below
+            is_infinitive = verb == "VB" and (marker == "to" or "nsubj" not in below)
+            function = GERUND if is_gerund else INFINITIVE if is_infinitive else FINITE
+            marker = marker if is_gerund else ""
+        elif marker and head not in clause.ancestors:
+            function = OBLIQUE
+        elif tag in ("ADV", "ADP", "ADJ"):
+            function = ADJECTIVE if tag == "ADJ" else ADVERB
+        else:
+            is_first = head < clause.target and SUBJECT not in clause.slots.values()
+            function = SUBJECT if is_first and clause.voice == "active" else OBJECT
+        if function == OBJECT and any(each.function == OBJECT for each in found):
+            function = SECOND_OBJECT
+        found.append(Phrase(function, marker, relation not in ("obl", "advmod", "advcl")))
+    return found
+
+
+def syntactic_phrases(clause: Clause) -> tuple[Phrase, ...]:
+    """Describe a verb's dependents, for when its roles are not yet known."""
+    relations = clause.parse.sentence.relations
+    slots = ((head, base(relations[head])) for head, own in clause.slots.items() if own != PARTICLE)
+    return tuple(phrases_of(clause, sorted(n for n, name in slots if name not in NO_ARGUMENT)))
+
+
+def best_fit(frames: Sequence[SyntacticFrame], phrases: Sequence[Phrase]) -> Fit:
+    """Return the frame that fits best. Of equals it is the last, which is a subclass's if any is."""
+    fits = (_fit(frame, phrases) for frame in reversed(frames))
+    return max(fits, key=lambda each: each.score, default=Fit(None, 0.0, {}))
+
+
+def _fit(frame: SyntacticFrame, phrases: Sequence[Phrase]) -> Fit:
+    """Put each phrase in at most one slot, so that the frame's score is highest."""
+    slots = list(_slots(frame))
+    empty = [_EMPTY_SUBJECT if each.function == SUBJECT else _EMPTY for each in slots]
+    left_over = [_LEFT_OVER * each.is_core for each in phrases]
+    gains = np.zeros((len(phrases), len(slots)))
+    for row, phrase in enumerate(phrases):
+        for column, slot in enumerate(slots):
+            if likeness := _likeness(phrase, slot):
+                link = phrase.linked and (_LINK if phrase.linked == slot.role else -_LINK)
+                gains[row, column] = likeness + (link or 0) + left_over[row] + empty[column]
+    pairs = [pair for pair in zip(*linear_sum_assignment(-gains), strict=True) if gains[pair] > 0]
+    score = sum(gains[pair] for pair in pairs) - sum(empty) - sum(left_over)
+    roles = {int(row): slots[column].role for row, column in pairs if slots[column].role}
+    return Fit(frame, round(float(score), 3), roles)
+
+
+def _likeness(phrase: Phrase, slot: _Slot) -> float:
+    if slot.function == OBLIQUE or phrase.preposition:
+        is_listed = phrase.preposition in slot.prepositions
+        if slot.function == OBLIQUE and phrase.preposition and (is_listed or not slot.prepositions):
+            return _EXACT if is_listed else _SIMILAR
+        return _SIMILAR if phrase.linked == slot.role and slot.function != SUBJECT else 0.0
+    if phrase.function == slot.function:
+        return _EXACT
+    if phrase.function in CLAUSES and slot.function in CLAUSES:
+        return 2 * _SIMILAR
+    # VerbNet writes many a clause and adjective as a plain NP.
+    is_complement = phrase.function in (*CLAUSES, ADJECTIVE) and phrase.is_core
+    return _SIMILAR if is_complement and slot.function in (OBJECT, SECOND_OBJECT) else 0.0
+
+
+def _slots(frame: SyntacticFrame) -> Iterator[_Slot]:
+    """Yield the slots of a frame. A word that it requires is a slot that nothing fills."""
+    function, prepositions = SUBJECT, None
+    for (category, value), marks in zip(frame.slots, frame.restrictions, strict=True):
+        words = {word.partition("_")[0] for word in re.split(r"[\s|?]+", value) if word}
+        if category == "VERB":
+            function = OBJECT
+        elif category == "PREP" or (category == "LEX" and value in ("at", "as", "of", "to")):
+            kinds = (_PREPOSITIONS.get(mark.partition("_")[0], ()) for mark in marks)
+            prepositions = frozenset(words).union(*kinds)
+        elif category != "NP":
+            own = {"ADV": ADVERB, "ADJ": ADJECTIVE}.get(category, category)
+            yield _Slot(own, frozenset(), value if category != "LEX" else "")
+        elif prepositions is not None:
+            yield _Slot(OBLIQUE, prepositions, value.lstrip("?"))
+            prepositions = None
+        else:
+            kind = next(filter(None, map(_kind_of, marks)), None) if function != SUBJECT else None
+            yield _Slot(kind or function, frozenset(), value.lstrip("?"))
+            function = SECOND_OBJECT if function == OBJECT and not kind else function
+
+
+def _kind_of(restriction: str) -> str | None:
+    """Return the kind of phrase that a restriction such as `oc_to_inf` asks for."""
+    if restriction.endswith(("_inf", "to_be")):
+        return INFINITIVE
+    if restriction.endswith(("_comp", "_extract", "quotation", "sentential")):
+        return FINITE
+    return GERUND if restriction.endswith("_ing") else ADVERB if restriction == "adv_loc" else None

@@ -1,0 +1,302 @@
+"""Choosing a predicate's class, frame and roleset together.
+
+Each inventory's SVMs give a margin to each candidate. A log-linear model then scores every triple of
+candidates, from those margins, how common each sense is, and whether the lexicons link the three.
+Each inventory has the further candidate `none`, for when the right sense is not listed. The weights
+are fitted on raw text that the SVMs have not seen, so the probabilities are calibrated.
+"""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from functools import lru_cache
+from itertools import combinations, product
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+from scipy.optimize import minimize
+
+from verbkern.english.alternations import Phrase, best_fit, syntactic_phrases
+from verbkern.english.classifiers import Counts
+from verbkern.formats.targets import FRAME, ROLESET, VERB_CLASS
+from verbkern.lexicons.unified import INVENTORIES, UnifiedLexicon
+from verbkern.roles.clause import Clause
+from verbkern.syntax.labels import NONE
+from verbkern.syntax.polarity import modal_at
+from verbkern.verbs.classifier import VerbClassifier
+from verbkern.verbs.inventory import Basis
+from verbkern.verbs.reading import Answer, Reading
+
+# The basis of a sense that its SVMs did not rank first.
+JOINT = "joint"
+_PAIRS = list(combinations(range(len(INVENTORIES)), 2))
+_WELL_LABELLED = 5  # With this many labels in running text, an entry has weights of its own kind.
+_SHRINKAGE = 0.5
+_MOST_CACHED = 2**14
+Features = dict[str, float]
+Entries = tuple[str, ...]  # a predicate's entry in each inventory, such as give_up.v, or else ""
+
+
+class _Evidence(NamedTuple):
+    """What one predicate's sentence says: for each inventory, features of each candidate."""
+
+    entries: Entries
+    features: list[list[Features]]
+    leaders: list[str]  # the candidate that each inventory's SVMs rank first
+
+
+class SenseModel:
+    """The classifiers of the inventories, and the weights that join them."""
+
+    def __init__(
+        self,
+        lexicon: UnifiedLexicon,
+        classifiers: Mapping[str, VerbClassifier],
+        counts: Mapping[str, Mapping[str, Counts]],
+        weights: Mapping[str, float],
+    ) -> None:
+        self.lexicon, self.classifiers = lexicon, classifiers
+        self.counts, self.weights = counts, weights
+        self._prior = lru_cache(_MOST_CACHED)(self._prior_scores)
+        self._fit = lru_cache(_MOST_CACHED)(self._syntactic_fit)
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return SenseModel, (self.lexicon, self.classifiers, self.counts, self.weights)
+
+    def readings(self, clauses: Sequence[Clause]) -> list[Reading]:
+        """Return each predicate's likeliest triple, with each sense's own probability."""
+        found = []
+        for clause, (entries, features, leaders) in zip(
+            clauses, self._evidence(clauses), strict=True
+        ):
+            scores = self._prior(entries) + sum(np.ix_(*map(self._scores, features)))
+            best = np.unravel_index(scores.argmax(), scores.shape)
+            odds = np.exp(scores - scores[best])
+            total, own = odds.sum(), {}
+            for axis, key in enumerate(INVENTORIES):
+                if classifier := self.classifiers.get(key):
+                    label = self._candidates(key, entries[axis])[best[axis]]
+                    basis = classifier.inventory_.basis(entries[axis])
+                    own[key] = Answer(
+                        label,
+                        float(odds.take(best[axis], axis).sum() / total),
+                        str(basis) if label == leaders[axis] else JOINT,
+                    )
+            found.append(Reading.of(clause.instance, own, self.classifiers))
+        return found
+
+    def _scores(self, features: Sequence[Features]) -> list[float]:
+        weight = self.weights.get
+        return [sum(weight(name, 0.0) * value for name, value in f.items()) for f in features]
+
+    def _prior_scores(self, entries: Entries) -> np.ndarray:
+        """Score every triple of candidates by what does not depend on the sentence."""
+        singles = [self._scores(self._sense_features(*own)) for own in zip(INVENTORIES, entries)]  # noqa: B905
+        scores = sum(np.ix_(*singles), np.zeros(list(map(len, singles))))
+        for pair in _PAIRS:
+            shape = [size if axis in pair else 1 for axis, size in enumerate(scores.shape)]
+            scores += np.reshape(self._scores(self._link_features(entries, *pair)), shape)
+        return scores
+
+    def _candidates(self, key: str, entry: str) -> list[str]:
+        own = self.classifiers[key].inventory_.candidates(entry) if entry else ()
+        return [*(name for name in own if name != NONE), NONE]
+
+    def _kind(self, key: str, entry: str) -> str:
+        """Name the group of entries that share weights, by how well they are labelled."""
+        labels = sum(self.counts[key].get("annotated", {}).get(entry, {}).values())
+        return f"{key} {'well' if labels >= _WELL_LABELLED else 'little'} labelled"
+
+    def _evidence(self, clauses: Sequence[Clause]) -> list[_Evidence]:
+        instances, columns = [each.instance for each in clauses], []
+        is_modal = [modal_at(each.sentence, each.target) for each in instances]
+        for key in INVENTORIES:
+            if classifier := self.classifiers.get(key):
+                pairs = zip(classifier.verbs(instances), is_modal, strict=True)
+                # Only FrameNet lists the modals. Elsewhere `can` is "to put in a can".
+                entries = ["" if modal and key != FRAME else entry for entry, modal in pairs]
+                margins = classifier._margins(instances, entries)
+            else:
+                entries, margins = [""] * len(clauses), {}
+            columns.append([(key, entry, margins.get(n, {})) for n, entry in enumerate(entries)])
+        return [
+            _Evidence(
+                tuple(entry for _, entry, _ in own),
+                [self._sentence_features(clause, *each) for each in own],
+                [
+                    max(margins, key=margins.__getitem__, default=self._candidates(key, entry)[0])
+                    for key, entry, margins in own
+                ],
+            )
+            for clause, *own in zip(clauses, *columns, strict=True)
+        ]
+
+    def _sentence_features(
+        self, clause: Clause, key: str, entry: str, margins: Mapping[str, float]
+    ) -> list[Features]:
+        """Give each candidate its margin and, if it is a class, how well the syntax fits it."""
+        features: list[Features] = [{} for _ in self._candidates(key, entry)]
+        if len(features) == 1:
+            return features
+        kind = self._kind(key, entry)
+        is_unseen = self.classifiers[key].inventory_.basis(entry) == Basis.UNSEEN_VERB
+        name = f"{key} unseen, margin" if is_unseen else f"{kind}, margin"
+        phrases = syntactic_phrases(clause) if key == VERB_CLASS else ()
+        for own, sense in zip(features[:-1], self._candidates(key, entry), strict=False):
+            if math.isfinite(margin := margins.get(sense, math.inf)):
+                own[name] = margin
+            if key == VERB_CLASS:
+                own[f"{kind}, syntax"] = self._fit(sense, entry, phrases)
+        return features
+
+    def _syntactic_fit(self, number: str, entry: str, phrases: tuple[Phrase, ...]) -> float:
+        """Return how far a class's best syntactic frame falls short of a perfect one, from 0."""
+        fit = best_fit(self.lexicon.classes[number].syntax_of(_verb(entry)), phrases)
+        return (fit.score - 2 * sum(each.is_core for each in phrases)) / 4
+
+    def _sense_features(self, key: str, entry: str) -> list[Features]:
+        """Describe each candidate by how common it is, in each kind of text that was counted."""
+        if len(names := self._candidates(key, entry)) == 1:
+            return [{}]
+        kind, inventory = self._kind(key, entry), self.classifiers[key].inventory_
+        trained, features = inventory.candidates(entry), []
+        for name in names:
+            own = {}
+            for text, counts in self.counts[key].items():
+                if counted := counts.get(entry):
+                    share = (counted.get(name, 0) + 0.5) / (max(counted.values()) + 0.5)
+                    own[f"{kind}, {'none' if name == NONE else 'share'} in {text}"] = math.log(
+                        share
+                    )
+            if name == NONE:
+                own[f"{kind}, none"] = 1.0
+                own[f"{kind}, none, senses"] = math.log(len(names) - 1)
+                own[f"{kind}, none, one sense"] = len(names) == 2
+                own[f"{key}, none, {'verb' if entry.endswith('.v') else 'other word'}"] = 1.0
+                own[f"{key}, none, multiword"] = "_" in entry
+            else:
+                own[f"{kind}, no examples"] = not trained[name] and any(trained.values())
+                own[f"{kind}, examples"] = math.log(
+                    (trained[name] + 1) / (max(trained.values()) + 1)
+                )
+                own[f"{kind}, examples of any word"] = math.log1p(inventory.class_counts[name]) / 4
+                own[f"{kind}, first"] = name == f"{_verb(entry)}.01"
+                listed = self.lexicon.senses(key).get(name)
+                own[f"{kind}, not listed"] = (
+                    not listed or entry.replace(" ", "_") not in listed.units
+                )
+            features.append(own)
+        return features
+
+    def _link_features(self, entries: Entries, first: int, second: int) -> list[Features]:
+        """Describe each pair of candidates of two inventories by what the lexicons say of it."""
+        # Links lead from rolesets to classes and frames, and from classes to frames.
+        source, target = (second, first) if INVENTORIES[second] == ROLESET else (first, second)
+        key, other, verb = INVENTORIES[source], INVENTORIES[target], _verb(entries[source])
+        ours, theirs = (self._candidates(INVENTORIES[n], entries[n]) for n in (source, target))
+        if len(ours) == 1 or len(theirs) == 1:
+            return [{}] * (len(ours) * len(theirs))
+        links = {name: set(self.lexicon.linked(key, name, other, verb)) for name in ours}
+        taken, kind = set[str]().union(*links.values()), self._kind(other, entries[target])
+
+        def described(sense: str, name: str) -> Features:
+            if sense == NONE:
+                return {f"{key} and {other}, both none": name == NONE}
+            if links[sense].isdisjoint(theirs):
+                state = "links lead elsewhere" if links[sense] else "no links"
+            else:
+                state = "linked" if name in links[sense] else "linked to a rival"
+            own = "none" if name == NONE else "taken" if name in taken else "free"
+            is_apart = name != NONE and ("_" in sense) > ("_" in entries[target].replace(" ", "_"))
+            return {
+                f"{key} and {kind}, {state}, {own}": 1.0,
+                f"{key} and {other}, {state}, {own}": 1.0,
+                f"{key} and {other}, multiword against plain": is_apart and key == ROLESET,
+            }
+
+        if source == first:
+            return [described(*pair) for pair in product(ours, theirs)]
+        return [described(sense, name) for name, sense in product(theirs, ours)]
+
+    def fitted_weights(
+        self,
+        clauses: Sequence[Clause],
+        senses: Sequence[Mapping[str, Collection[str]]],
+    ) -> dict[str, float]:
+        """Maximise the likelihood of the senses that are known, summing over the others."""
+        factors: list[Features] = []  # A triple's score is the sum of several of these.
+        shared: dict[Entries, np.ndarray] = {}
+        triples, allowed = [], []
+
+        def placed(features: Sequence[Features], shape: Sequence[int], *axes: int) -> np.ndarray:
+            """Add factors, and return the one that each triple has."""
+            places = np.arange(len(factors), len(factors) + len(features), dtype=np.int32)
+            factors.extend(features)
+            spread = places.reshape([size if n in axes else 1 for n, size in enumerate(shape)])
+            return np.broadcast_to(spread, shape).ravel()
+
+        for (entries, features, _), gold in zip(self._evidence(clauses), senses, strict=True):
+            shape, keyed = list(map(len, features)), list(zip(INVENTORIES, entries, strict=True))
+            if entries not in shared:
+                singles = (placed(self._sense_features(*k), shape, n) for n, k in enumerate(keyed))
+                pairs = (placed(self._link_features(entries, *p), shape, *p) for p in _PAIRS)
+                shared[entries] = np.array([*singles, *pairs])
+            own = [placed(each, shape, axis) for axis, each in enumerate(features)]
+            triples.append(np.vstack([shared[entries], *own]))
+            right = (_are_right(self._candidates(*each), gold.get(each[0])) for each in keyed)
+            allowed.append(math.prod(np.ix_(*(np.array(each, float) for each in right))).ravel())
+        return _maximise(factors, triples, allowed) if triples else {}
+
+
+def _verb(entry: str) -> str:
+    return entry.rpartition(".")[0].replace(" ", "_")
+
+
+def _are_right(names: Sequence[str], gold: Collection[str] | None) -> list[bool]:
+    """Mark the candidates that agree with a label. If none does, `none` is right."""
+    right = [gold is None or name in gold for name in names]
+    return [*right[:-1], right[-1] or not any(right)]
+
+
+def _maximise(
+    factors: Sequence[Features], triples: Sequence[np.ndarray], allowed: Sequence[np.ndarray]
+) -> dict[str, float]:
+    """Fit the weights. For each predicate, `triples` has each triple's factors as a column."""
+    columns: dict[str, int] = defaultdict(lambda: len(columns))
+    cells = [(row, columns[n], v) for row, own in enumerate(factors) for n, v in own.items() if v]
+    if not cells:
+        return {}
+    rows, places, values = zip(*cells, strict=True)
+    features = sparse.csr_array(
+        (np.array(values, float), (rows, places)), (len(factors), len(columns))
+    )
+    parts, is_right = np.hstack(triples).T, np.concatenate(allowed)
+    bounds = np.arange(0, parts.size + 1, parts.shape[1])
+    sums = sparse.csr_array(
+        (np.ones(parts.size), parts.ravel(), bounds), (len(parts), len(factors))
+    )
+    sizes = np.array(list(map(len, allowed)))
+    first = sizes.cumsum() - sizes
+    # With little held-out text the weights stay near these, which follow the SVMs and the links.
+    usual = np.array(list(map(_usual_weight, columns)))
+
+    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        scores = sums @ (features @ weights)
+        odds = np.exp(scores - np.maximum.reduceat(scores, first).repeat(sizes)) + 1e-200
+        total, right = np.add.reduceat(odds, first), np.add.reduceat(odds * is_right, first)
+        slope = odds / total.repeat(sizes) - odds * is_right / right.repeat(sizes)
+        away = weights - usual
+        value = np.log(total / right).sum() + _SHRINKAGE * away @ away
+        return value, features.T @ (sums.T @ slope) + 2 * _SHRINKAGE * away
+
+    found = minimize(loss, usual, jac=True, method="L-BFGS-B", options={"maxiter": 150}).x
+    return dict(sorted(zip(columns, found.round(4).tolist(), strict=True)))
+
+
+def _usual_weight(name: str) -> float:
+    if name.endswith("labelled, none"):
+        return -3.0
+    return 2.0 if name.endswith("margin") else 0.7 if ", linked, " in name else 0.0
