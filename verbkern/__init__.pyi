@@ -16,6 +16,9 @@ from .corpora.universal import import_universal_propbank as import_universal_pro
 from .corpora.wall_street import import_propbank as import_propbank
 from .corpora.wall_street import import_semlink as import_semlink
 from .corpora.writing import ImportReport as ImportReport
+from .english.building import setup as setup
+from .english.model import EnglishModel as EnglishModel
+from .english.semantics import Statement as Statement
 from .errors import VerbkernError as VerbkernError
 from .errors import VerbkernWarning as VerbkernWarning
 from .evaluation.classifiers import ErrorReport as ErrorReport

@@ -49,14 +49,17 @@ def find_verbs(sentences: Iterable[Any]) -> list[Instance]:
 
 
 def targets(
-    model: VerbClassifier, sentences: Sequence[Sentence], key: str, predicates: str = "verbs"
+    models: Sequence[VerbClassifier],
+    sentences: Sequence[Sentence],
+    key: str,
+    predicates: str = "verbs",
 ) -> list[tuple[int, Instance]]:
     """Return the marked targets or, if none is marked, every predicate.
 
     Each comes with the number of its sentence, from 1.
     """
     marked = [marked_instances([sentence], key) for sentence in sentences]
-    found = marked if any(marked) else map(PredicateFinder([model], predicates).find, sentences)
+    found = marked if any(marked) else map(PredicateFinder(models, predicates).find, sentences)
     return [(number, each) for number, own in enumerate(found, 1) for each in own]
 
 
@@ -96,7 +99,7 @@ def annotate(
     """
     key = label or model.label_key_
     other = mapping.other_key(model.inventory_.class_counts) if mapping else key
-    numbered = targets(model, sentences, key, predicates)
+    numbered = targets([model], sentences, key, predicates)
     decisions = model.classify([instance for _, instance in numbered])
     marks: dict[int, dict[int, dict[str, str | None]]] = defaultdict(dict)
     for (number, instance), decision in zip(numbered, decisions, strict=True):

@@ -15,12 +15,21 @@ import verbkern as vk
 
 
 @Language.factory(
-    "verbkern", default_config={"mapping": None, "predicates": "verbs"}, requires=["token.dep"]
+    "verbkern",
+    default_config={"models": [], "mapping": None, "predicates": "verbs", "min_confidence": 0.0},
+    requires=["token.dep"],
 )
 def make_component(
-    nlp: Language, name: str, models: list[str], mapping: str | None, predicates: str
+    nlp: Language,
+    name: str,
+    models: list[str],
+    mapping: str | None,
+    predicates: str,
+    min_confidence: float,
 ) -> "Component":
-    return Component(vk.Analyzer(*models, mapping=mapping, predicates=predicates))
+    return Component(
+        vk.Analyzer(*models, mapping=mapping, predicates=predicates, min_confidence=min_confidence)
+    )
 
 
 def _verb(token: Token) -> dict[str, Any] | None:
@@ -59,6 +68,7 @@ def _register_attributes() -> None:
         "verb": _verb,
         "roles": _roles,
         "frame": lambda token: (_verb(token) or {}).get("frame"),
+        "roleset": lambda token: (_verb(token) or {}).get("roleset"),
         "verb_class": lambda token: (_verb(token) or {}).get("class"),
     }.items():
         Token.set_extension(name, getter=getter, force=True)

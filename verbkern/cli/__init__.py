@@ -16,6 +16,7 @@ from verbkern.cli import (
     classifier,
     corpora,
     demo,
+    english,
     experiments,
     explaining,
     kernels,
@@ -28,7 +29,7 @@ from verbkern.display.tables import printable
 from verbkern.errors import VerbkernError
 
 app = typer.Typer(
-    help="Fast tree kernels, and verb classification for VerbNet and FrameNet.",
+    help="Who did what to whom, by VerbNet, FrameNet and PropBank; and fast tree kernels.",
     no_args_is_help=True,
     context_settings={"help_option_names": ["-h", "--help"]},
     add_completion=False,
@@ -37,11 +38,12 @@ app = typer.Typer(
 )
 for command in (
     demo.demo,
+    english.setup,
+    analysis.analyze,
     kernels.gram,
     classifier.fit,
     classifier.predict,
     classifier.evaluate,
-    analysis.analyze,
     explaining.fragments,
     explaining.explain,
     corpora.parse,

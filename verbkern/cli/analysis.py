@@ -26,6 +26,7 @@ from verbkern.cli.options import (
 from verbkern.cli.terminal import emit
 from verbkern.defaults import DEFAULT_PARSER
 from verbkern.errors import VerbkernError, check_choice
+from verbkern.folders import default_model
 from verbkern.formats import suffixes
 from verbkern.formats.files import STANDARD_OUTPUT, is_stream
 from verbkern.formats.pages import write_page
@@ -44,7 +45,10 @@ _COLOURS = ("red", "green", "yellow", "blue", "magenta", "cyan")
 def analyze(
     *,
     models: Annotated[
-        list[Path] | None, Argument(metavar="MODEL...", help="From `roles fit`, `fit`, or both.")
+        list[Path] | None,
+        Argument(
+            metavar="[MODEL]...", help="From `roles fit`, `fit`, or both; by default `setup`'s."
+        ),
     ] = None,
     source: Source,
     output: OptionalOutput = None,
@@ -58,17 +62,21 @@ def analyze(
     ] = None,
     lines: Lines = False,
     predicates: Predicates = "verbs",
+    min_confidence: Annotated[
+        float, Option(min=0, max=1, metavar="P", help="Leave out less probable senses and roles.")
+    ] = 0.0,
     mapping: Mapping = None,
     parser: ParserName = DEFAULT_PARSER,
     encoder: EncoderPlace = None,
     skip_bad: SkipBad = False,
     jobs: Jobs = -1,
 ) -> None:
-    """Give each verb of a text its class, frame and roles."""
+    """Give each verb of a text its class, frame, roleset and roles."""
     from verbkern.storage.archive import is_archive
 
-    if not models or (not is_stream(source) and is_archive(source)):
-        raise VerbkernError("give one or more models, and then one input: MODEL... INPUT")
+    if not is_stream(source) and is_archive(source):
+        raise VerbkernError("give any models first, and then one input: [MODEL]... INPUT")
+    models = models or [default_model()]
     check_output(output, None, *models, source, mapping)
     on_terminal = output in (None, STANDARD_OUTPUT) and sys.stdout.isatty()
     if not form and output and (suffix := suffixes.format_suffix(output)):
@@ -88,6 +96,7 @@ def analyze(
         n_jobs=jobs,
         predicates=predicates,
         lines=lines,
+        min_confidence=min_confidence,
     )
     found = analyzer.stream(source, skip_bad)
     if output and form == "html":

@@ -1,8 +1,9 @@
 """The commands `fragments` and `explain`."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 import verbkern as vk
 from verbkern.cli.checks import check_input_options, check_output, only_for
@@ -11,8 +12,6 @@ from verbkern.cli.options import (
     Html,
     Json,
     Lines,
-    ModelFile,
-    ModelLabel,
     ParserName,
     SkipBad,
     Source,
@@ -21,7 +20,9 @@ from verbkern.cli.terminal import emit, print_json, say
 from verbkern.defaults import DEFAULT_PARSER
 from verbkern.display.html import tag
 from verbkern.errors import VerbkernError
+from verbkern.folders import default_model
 from verbkern.formats import suffixes
+from verbkern.formats.files import is_stream
 from verbkern.formats.pages import write_page
 
 if TYPE_CHECKING:
@@ -29,9 +30,20 @@ if TYPE_CHECKING:
     from verbkern.explain.word_classes import WordClasses
 
 
+def _load(model: Path | None, encoder: str | None = None) -> "vk.VerbClassifier | vk.EnglishModel":
+    from verbkern.loading import load_kind
+
+    kinds: tuple[type, ...] = vk.VerbClassifier, vk.EnglishModel
+    return load_kind(kinds, model or default_model(), encoder)
+
+
 def fragments(
-    model: ModelFile,
-    name: Annotated[str | None, Option("--class", metavar="NAME", help="The class.")] = None,
+    model: Annotated[
+        Path | None, Argument(metavar="[MODEL]", help="From `fit`; by default `setup`'s.")
+    ] = None,
+    name: Annotated[
+        str | None, Option("--class", metavar="NAME", help="The class, frame or roleset.")
+    ] = None,
     versus: Annotated[
         str | None, Option(metavar="NAME", help="Another class, to contrast.")
     ] = None,
@@ -56,7 +68,7 @@ def fragments(
     check_output(html, suffixes.HTML, model)
     for_class = "versus", "top", "words", "rank", "min_nodes", "max_nodes", "with_target", "view"
     only_for("--class, without --slot", not slot, *for_class)
-    classifier = vk.load_verb_classifier(model)
+    classifier = _load(model)
     if slot and verb and not name:
         result: WordClasses | Fragments = classifier.word_classes(verb, slot)
         title, content = (
@@ -88,13 +100,23 @@ def fragments(
 
 
 def explain(
-    model: ModelFile,
+    *,
+    models: Annotated[
+        list[Path] | None, Argument(metavar="[MODEL]", help="From `fit`; by default `setup`'s.")
+    ] = None,
     source: Source,
     name: Annotated[
         str | None, Option("--class", metavar="NAME", help="Explain this class, not the answer.")
     ] = None,
     limit: Annotated[int, Option(min=1, help="Stop after this many targets.")] = 100,
-    label: ModelLabel = None,
+    label: Annotated[
+        str | None,
+        Option(
+            metavar="KEY",
+            help="The MISC key, if not the one the model was fitted on. "
+            "With the English model, the one inventory to explain: VerbNet, Frame or Roleset.",
+        ),
+    ] = None,
     parser: ParserName = DEFAULT_PARSER,
     lines: Lines = False,
     encoder: EncoderPlace = None,
@@ -104,26 +126,35 @@ def explain(
 ) -> None:
     """Show why each marked target, or else each verb, gets its class."""
     from verbkern.analysis.annotation import targets
+    from verbkern.storage.archive import is_archive
 
-    check_output(html, suffixes.HTML, model, source)
+    if len(models := models or []) > 1 or (not is_stream(source) and is_archive(source)):
+        raise VerbkernError("give at most one model, and then one input: [MODEL] INPUT")
+    check_output(html, suffixes.HTML, *models, source)
     check_input_options(source)
-    classifier = vk.load_verb_classifier(model, encoder)
+    model = _load(next(iter(models), None), encoder)
     sentences = list(vk.Parser(parser).read(source, lines, skip_bad))
-    instances = [each for _, each in targets(classifier, sentences, label or classifier.label_key_)]
-    inventory = classifier.inventory_
+    if isinstance(model, vk.EnglishModel):
+        known = list(model.classifiers_.values())
+        asked = [model._classifier(label, name)] if label or name else known
+    else:
+        known = asked = [model]
+    instances = [each for _, each in targets(known, sentences, label or asked[0].label_key_)]
+    inventory = asked[0].inventory_
     if name := name and inventory.known_class(name):
-        instances = [
-            i
-            for i, verb in zip(instances, classifier.verbs(instances), strict=True)
-            if name in inventory.candidates(verb)
-        ]
+        entries = zip(instances, asked[0].verbs(instances), strict=True)
+        instances = [each for each, verb in entries if name in inventory.candidates(verb)]
     if not instances:
         say("There is no verb to explain.")
     elif len(instances) > limit:
         say(f"Explaining {limit} of {len(instances):,} targets; see --limit.")
-    if instances and classifier.sentences_ is None:
-        say("To see the nearest training sentences too, fit with --keep-sentences.")
-    explanations = [classifier.explain(instance, name) for instance in instances[:limit]]
+    if isinstance(model, vk.EnglishModel):
+        keys = [each.label_key_ for each in asked]
+        explanations = [model.explain(x, name, key) for x in instances[:limit] for key in keys]
+    else:
+        if instances and model.sentences_ is None:
+            say("To see the nearest training sentences too, fit with --keep-sentences.")
+        explanations = [model.explain(instance, name) for instance in instances[:limit]]
     if html:
         write_page(
             html, "Explanations", (tag("section", each.html(), tag("hr")) for each in explanations)

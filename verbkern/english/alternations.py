@@ -99,7 +99,7 @@ def syntactic_phrases(clause: Clause) -> tuple[Phrase, ...]:
 
 
 def best_fit(frames: Sequence[SyntacticFrame], phrases: Sequence[Phrase]) -> Fit:
-    """Return the frame that fits best. Of equals it is the last, which is a subclass's if any is."""
+    """Return the frame that fits best. Of equals the last wins, as subclasses come last."""
     fits = (_fit(frame, phrases) for frame in reversed(frames))
     return max(fits, key=lambda each: each.score, default=Fit(None, 0.0, {}))
 

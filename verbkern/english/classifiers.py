@@ -19,10 +19,12 @@ from verbkern.verbs.data import labelled
 _MOST_EXAMPLES = {VERB_CLASS: 100, FRAME: 200, ROLESET: 400}
 _MOST_CLASS_LABELS = 400
 # A class that comes through a link is a guess, so it weighs less than an annotator's. It is not
-# used at all for a verb that annotators have labelled this often.
+# used at all where annotators have labelled the roleset, or else the verb, this often.
 _LINKED_WEIGHT, _ENOUGH_LABELS = 0.3, 3
 _TREE_SHARE = 0.3  # beside an encoder
 # How often each entry has each sense, by entry and sense.
+# Under BY_ROLESET, the classes are counted by roleset and not by entry.
+BY_ROLESET = "by roleset"
 Counts = dict[str, dict[str, float]]
 
 
@@ -61,11 +63,14 @@ def _labels(
     if key != VERB_CLASS:
         yield from ((each, each.senses[key][0], 1.0) for each in examples if key in each.senses)
         return
-    annotated = Counter(each.instance.lemma for each in examples if _is_annotated(key, each))
+    annotated = [each for each in examples if _is_annotated(key, each)]
+    counts = Counter(name for e in annotated for name in (e.instance.lemma, *e.senses[ROLESET]))
     for example in examples:
+        # Annotators were given some rolesets of a verb, so its others still need their links.
+        (name,) = example.senses.get(ROLESET, [example.instance.lemma])
         if _is_annotated(key, example):
             yield example, example.senses[key][0], 1.0
-        elif annotated[example.instance.lemma] < _ENOUGH_LABELS:
+        elif counts[name] < _ENOUGH_LABELS:
             classes = _linked_classes(example, lexicon)
             yield from [(example, classes[0], _LINKED_WEIGHT)] if len(classes) == 1 else ()
 
@@ -110,4 +115,7 @@ def sense_counts(
             own = counts[kind].setdefault(classifier.entries_.key(example.instance), {})
             for label in labels:
                 own[label] = own.get(label, 0) + 1 / len(labels)
+        if key == VERB_CLASS and _is_annotated(key, example):
+            own = counts.setdefault(BY_ROLESET, {}).setdefault(example.senses[ROLESET][0], {})
+            own[example.senses[key][0]] = own.get(example.senses[key][0], 0) + 1
     return {str(kind): own for kind, own in counts.items() if own}

@@ -13,13 +13,16 @@ from typing import NamedTuple
 from verbkern.english.corpora import Annotated, Corpus, Mark
 from verbkern.formats.targets import FRAME, ROLESET, Argument, lexical_unit
 from verbkern.parsing import Parser
+from verbkern.roles.clause import Clause, clauses
 from verbkern.syntax.conversion import as_universal
+from verbkern.syntax.labels import NONE
 from verbkern.syntax.multiword import head_word
 from verbkern.syntax.sentence import Instance, Sentence
 from verbkern.syntax.tags import EMPTY
 
 _NEEDLESS_SPACE = re.compile(r" (?=[,.;:?!)%]|'(s|re|ve|ll|d|m)\b|n't)|(?<=[($]) ")
 _TREEBANK_QUOTE = re.compile(r"^(``|'')$")
+_PASSAGE = 50  # sentences
 _TAGS = {"v": "VERB", "n": "NOUN", "a": "ADJ"}
 
 
@@ -34,11 +37,19 @@ class Example(NamedTuple):
     arguments: list[Argument] | None
 
 
+def universal_clauses(instances: Sequence[Instance]) -> list[Clause]:
+    """Return the predicates' clauses, with their instances too in Universal Dependencies."""
+    found = list(clauses(instances, [NONE] * len(instances)))
+    for clause in found:
+        clause.instance, clause.genre = Instance(clause.parse.sentence, clause.target), "text"
+    return found
+
+
 def parsed_examples(sentences: Sequence[Annotated], parser: Parser) -> Iterator[Example]:
     """Parse each sentence from its text, and yield its predicates."""
     sentences = list(map(_as_written, sentences))
     parses = parser._parse_sentences((each.text or "" for each in sentences), len(sentences))
-    for sentence, parse in zip(sentences, parses, strict=True):
+    for number, (sentence, parse) in enumerate(zip(sentences, parses, strict=True)):
         # Two tokenizations of one text agree on where they are, if spaces are not counted.
         theirs, ours = _starts(sentence.words), _starts(parse.forms)
         if theirs[-1] != ours[-1]:
@@ -49,7 +60,9 @@ def parsed_examples(sentences: Sequence[Annotated], parser: Parser) -> Iterator[
             _target(parse, range(first[m.word], stop[m.word + 1]), m): m for m in sentence.marks
         }
         labelled = _labelled(parse, marks)
-        place = zlib.crc32(sentence.document.encode()) / 2**32
+        # FrameNet's documents are few and long, so they are held out in passages.
+        passage = number // _PASSAGE if sentence.corpus == Corpus.FULL_TEXT else ""
+        place = zlib.crc32(f"{sentence.document}{passage}".encode()) / 2**32
         for token, mark in marks.items():
             arguments = mark.arguments and [
                 Argument(role, [range(first[p.start], stop[p.stop]) for p in pieces])

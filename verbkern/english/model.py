@@ -10,17 +10,20 @@ import msgspec
 import numpy as np
 
 from verbkern.english.classifiers import Counts
+from verbkern.english.examples import universal_clauses
 from verbkern.english.roles import LABELLED, UNCALIBRATED, NamedSpan, RoleModel
 from verbkern.english.senses import SenseModel
+from verbkern.english.tagger import Tagger
 from verbkern.errors import VerbkernError, check_choice, nearest
 from verbkern.explain.explanation import Explanation
 from verbkern.explain.fragments import Fragments
+from verbkern.explain.word_classes import WordClasses
 from verbkern.formats.targets import ROLESET, VERB_CLASS
 from verbkern.kernels.tree import TreeKernel
 from verbkern.lexicons.unified import INVENTORIES, UnifiedLexicon, decode_lexicon
 from verbkern.lexicons.verbnet import SyntacticFrame
-from verbkern.roles.clause import Clause, clauses
 from verbkern.roles.storing import restore_stages, store_stages
+from verbkern.runtime import gc_paused
 from verbkern.storage import parts
 from verbkern.storage.archive import Archive, Weight, require
 from verbkern.storage.model import StoredModel
@@ -31,6 +34,8 @@ from verbkern.syntax.sentence import Instance
 from verbkern.vectors.contexts import Encoding
 from verbkern.verbs.classifier import VerbClassifier
 from verbkern.verbs.reading import Reading
+
+_ENCODED_AT_ONCE = 5_000  # So many predicates fit in the cache of the encoder's vectors.
 
 
 class Proposition(NamedTuple):
@@ -82,9 +87,12 @@ class EnglishModel(StoredModel):
     ARCHIVE_KIND = "english-model"
 
     @classmethod
-    def _of(cls, senses: SenseModel, roles: RoleModel, sources: Sequence[str]) -> Self:
+    def _of(
+        cls, senses: SenseModel, roles: RoleModel, encoding: Encoding | None, sources: Sequence[str]
+    ) -> Self:
         model = cls()
         model._senses, model._roles, model.sources_ = senses, roles, list(sources)
+        model.encoding_ = encoding
         model.classifiers_ = dict(senses.classifiers)
         return model
 
@@ -93,10 +101,7 @@ class EnglishModel(StoredModel):
     sources_: list[str]
     classifiers_: dict[str, VerbClassifier]
 
-    @property
-    def encoding_(self) -> Encoding | None:
-        """The encoder that the model was built with, if any."""
-        return next(filter(None, (each.encoding_ for each in self.classifiers_.values())), None)
+    encoding_: Encoding | None
 
     def use_encoder(self, name: str) -> Self:
         """Load the model's encoder from another place.
@@ -111,23 +116,27 @@ class EnglishModel(StoredModel):
         EnglishModel
             This model.
         """
-        stages = {key: each.with_encoder(name) for key, each in self._roles.stages.items()}
-        self._roles.stages = stages
+        if self.encoding_ is None:
+            raise VerbkernError("this model was built with no encoder")
+        self.encoding_ = self.encoding_.moved_to(name)
         for classifier in (each for each in self.classifiers_.values() if each.encoding_):
             classifier.use_encoder(name)
         return self
 
     def _propositions(self, instances: Sequence[Instance]) -> list[Proposition]:
         """Analyse predicates that `PredicateFinder` has found."""
-        predicates = universal_clauses(instances)
-        readings, lexicon = self._senses.readings(predicates), self._senses.lexicon
-        found = []
-        for reading, (roles, frame) in zip(
-            readings, self._roles.label(predicates, readings), strict=True
-        ):
-            number = reading.senses[VERB_CLASS].label if VERB_CLASS in reading.senses else NONE
-            name = None if number == NONE else lexicon.class_name(number)
-            found.append(Proposition(reading, roles, name, frame))
+        found, lexicon = [], self._senses.lexicon
+        step = _ENCODED_AT_ONCE if self.encoding_ else len(instances) + 1
+        for part in (instances[first : first + step] for first in range(0, len(instances), step)):
+            sentences = (tuple(each.sentence.forms) for each in part)
+            encoded = self.encoding_.word_vectors(sentences, part) if self.encoding_ else {}
+            with gc_paused():
+                readings = self._senses.readings(predicates := universal_clauses(part))
+                labelled = self._roles.label(predicates, readings, encoded)
+            for reading, (roles, frame) in zip(readings, labelled, strict=True):
+                number = reading.senses[VERB_CLASS].label if VERB_CLASS in reading.senses else NONE
+                name = None if number == NONE else lexicon.class_name(number)
+                found.append(Proposition(reading, roles, name, frame))
         return found
 
     def _classifier(self, key: str | None, sense: str | None = None) -> VerbClassifier:
@@ -165,6 +174,25 @@ class EnglishModel(StoredModel):
             The heaviest fragments, with their weights.
         """
         return self._classifier(None, name).fragments(name, versus, verb, **options)
+
+    def word_classes(self, verb: str, slot: str, key: str | None = None) -> WordClasses:
+        """Find the groups of similar words that pull one slot of a verb toward each sense.
+
+        Parameters
+        ----------
+        verb : str
+            The verb's lemma.
+        slot : str
+            A relation of Universal Dependencies, such as "obj".
+        key : {"VerbNet", "Frame", "Roleset"}, optional
+            The inventory. By default it is the model's first.
+
+        Returns
+        -------
+        WordClasses
+            The groups for each sense.
+        """
+        return self._classifier(key).word_classes(verb, slot)
 
     def explain(self, x: Any, name: str | None = None, key: str | None = None) -> Explanation:
         """Take the margin of one of a predicate's senses apart, by word and by fragment.
@@ -210,6 +238,8 @@ class EnglishModel(StoredModel):
                 {k: store_stages(s) for k, s in roles.stages.items()}
             ),
         }
+        stored["encoding"] = parts.store_encoding(self.encoding_)
+        stored |= {"tagger": roles.tagger.to_archive()} if roles.tagger else {}
         # The lexicon is a member of its own, so that `lookup` need not read the rest.
         lexicon = np.frombuffer(msgspec.json.encode(senses.lexicon), np.uint8)
         return Archive(header, {"lexicon": lexicon}).with_parts(stored)
@@ -228,7 +258,12 @@ class EnglishModel(StoredModel):
             for key in INVENTORIES
             if key in senses.header
         }
-        stages = {k: restore_stages(roles.part(k), kernel) for k in LABELLED if k in classifiers}
+        stages = {
+            k: restore_stages(roles.part(k), kernel, True) for k in LABELLED if k in classifiers
+        }
+        encoding = parts.restore_encoding(archive.part("encoding"))
+        inventories = {key: each.classifier.inventory for key, each in stages.items()}
+        tagger = Tagger.from_archive(archive.part("tagger"), inventories) if encoding else None
         counts = archive.value("counts", dict[str, dict[str, Counts]])
         calibration = archive.value("calibration", dict[str, list[Weight]])
         require(stages and counts.keys() == classifiers.keys(), "it lacks an inventory")
@@ -237,7 +272,8 @@ class EnglishModel(StoredModel):
         require(_has_all_classes(lexicon, classifiers), "its lexicon lacks some classes")
         return cls._of(
             SenseModel(lexicon, classifiers, counts, archive.value("weights", dict[str, Weight])),
-            RoleModel(lexicon, stages, calibration),
+            RoleModel(lexicon, stages, calibration, tagger),
+            encoding,
             archive.value("sources", list[str]),
         )
 
@@ -248,11 +284,3 @@ class EnglishModel(StoredModel):
 def _has_all_classes(lexicon: UnifiedLexicon, classifiers: dict[str, VerbClassifier]) -> bool:
     own = classifiers[VERB_CLASS].inventory_.class_counts if VERB_CLASS in classifiers else ()
     return {NONE, *lexicon.classes}.issuperset(own)
-
-
-def universal_clauses(instances: Sequence[Instance]) -> list[Clause]:
-    """Return the predicates' clauses, with their instances too in Universal Dependencies."""
-    found = list(clauses(instances, [NONE] * len(instances)))
-    for clause in found:
-        clause.instance = Instance(clause.parse.sentence, clause.target)
-    return found

@@ -55,7 +55,8 @@ class Statement(NamedTuple):
         shown = [
             each["text"] or "?" * (each["kind"] == _ROLE) + each["role"] for each in self.arguments
         ]
-        own = f"{'not ' * self.negated}{self.predicate}({', '.join(filter(None, [self.event, *shown]))})"
+        listed = ", ".join(filter(None, [self.event, *shown]))
+        own = f"{'not ' * self.negated}{self.predicate}({listed})"
         scope = " ".join(filter(None, (self.modal, "denied" * self.denied)))
         return f"[{scope}] {own}" if scope else own
 

@@ -1,7 +1,7 @@
 """Choosing a predicate's class, frame and roleset together.
 
-Each inventory's SVMs give a margin to each candidate. A log-linear model then scores every triple of
-candidates, from those margins, how common each sense is, and whether the lexicons link the three.
+Each inventory's SVMs give a margin to each candidate. A log-linear model then scores every triple
+of candidates, from those margins, how common each sense is, and whether the lexicons link them.
 Each inventory has the further candidate `none`, for when the right sense is not listed. The weights
 are fitted on raw text that the SVMs have not seen, so the probabilities are calibrated.
 """
@@ -20,7 +20,7 @@ from scipy import sparse
 from scipy.optimize import minimize
 
 from verbkern.english.alternations import Phrase, best_fit, syntactic_phrases
-from verbkern.english.classifiers import Counts
+from verbkern.english.classifiers import BY_ROLESET, Counts
 from verbkern.formats.targets import FRAME, ROLESET, VERB_CLASS
 from verbkern.lexicons.unified import INVENTORIES, UnifiedLexicon
 from verbkern.roles.clause import Clause
@@ -34,6 +34,13 @@ from verbkern.verbs.reading import Answer, Reading
 JOINT = "joint"
 _PAIRS = list(combinations(range(len(INVENTORIES)), 2))
 _WELL_LABELLED = 5  # With this many labels in running text, an entry has weights of its own kind.
+_LEAST_MARGIN = -1.5
+# Annotators depart from the links more often than a reader of one analysis would accept. So these
+# are added in choosing the triple, though not in its probability.
+_AGREEMENT = {
+    f"{ROLESET} and {VERB_CLASS}, linked, taken": 1.0,
+    f"{ROLESET} and {FRAME}, linked, taken": 0.7,
+}
 _SHRINKAGE = 0.5
 _MOST_CACHED = 2**14
 Features = dict[str, float]
@@ -72,9 +79,10 @@ class SenseModel:
         for clause, (entries, features, leaders) in zip(
             clauses, self._evidence(clauses), strict=True
         ):
-            scores = self._prior(entries) + sum(np.ix_(*map(self._scores, features)))
-            best = np.unravel_index(scores.argmax(), scores.shape)
-            odds = np.exp(scores - scores[best])
+            prior, agreement = self._prior(entries)
+            scores = prior + sum(np.ix_(*map(self._scores, features)))
+            best = np.unravel_index((scores + agreement).argmax(), scores.shape)
+            odds = np.exp(scores - scores.max())
             total, own = odds.sum(), {}
             for axis, key in enumerate(INVENTORIES):
                 if classifier := self.classifiers.get(key):
@@ -92,14 +100,18 @@ class SenseModel:
         weight = self.weights.get
         return [sum(weight(name, 0.0) * value for name, value in f.items()) for f in features]
 
-    def _prior_scores(self, entries: Entries) -> np.ndarray:
-        """Score every triple of candidates by what does not depend on the sentence."""
-        singles = [self._scores(self._sense_features(*own)) for own in zip(INVENTORIES, entries)]  # noqa: B905
+    def _prior_scores(self, entries: Entries) -> tuple[np.ndarray, np.ndarray]:
+        """Score every triple by what does not depend on the sentence, and by `_AGREEMENT`."""
+        keyed = zip(INVENTORIES, entries, strict=True)
+        singles = [self._scores(self._sense_features(*own)) for own in keyed]
         scores = sum(np.ix_(*singles), np.zeros(list(map(len, singles))))
+        agreement = np.zeros_like(scores)
         for pair in _PAIRS:
             shape = [size if axis in pair else 1 for axis, size in enumerate(scores.shape)]
-            scores += np.reshape(self._scores(self._link_features(entries, *pair)), shape)
-        return scores
+            features = self._link_features(entries, *pair)
+            scores += np.reshape(self._scores(features), shape)
+            agreement += np.reshape([sum(_AGREEMENT.get(n, 0) for n in f) for f in features], shape)
+        return scores, agreement
 
     def _candidates(self, key: str, entry: str) -> list[str]:
         own = self.classifiers[key].inventory_.candidates(entry) if entry else ()
@@ -146,8 +158,8 @@ class SenseModel:
         name = f"{key} unseen, margin" if is_unseen else f"{kind}, margin"
         phrases = syntactic_phrases(clause) if key == VERB_CLASS else ()
         for own, sense in zip(features[:-1], self._candidates(key, entry), strict=False):
-            if math.isfinite(margin := margins.get(sense, math.inf)):
-                own[name] = margin
+            # A sense with no positive example has the margin −∞.
+            own[name] = max(margins.get(sense, 0.0), _LEAST_MARGIN)
             if key == VERB_CLASS:
                 own[f"{kind}, syntax"] = self._fit(sense, entry, phrases)
         return features
@@ -209,10 +221,18 @@ class SenseModel:
                 state = "links lead elsewhere" if links[sense] else "no links"
             else:
                 state = "linked" if name in links[sense] else "linked to a rival"
+            labelled = self.counts[other].get(BY_ROLESET, {}).get(sense, {})
+            if sum(labelled.values()) >= _WELL_LABELLED:
+                share = (labelled.get(name, 0) + 0.5) / (max(labelled.values()) + 0.5)
+                own = "none" if name == NONE else "linked" if name in links[sense] else "other"
+                return {
+                    f"{key} and {other}, share": math.log(share),
+                    f"{key} and {other}, labelled, {own}": 1.0,
+                }
             own = "none" if name == NONE else "taken" if name in taken else "free"
             is_apart = name != NONE and ("_" in sense) > ("_" in entries[target].replace(" ", "_"))
             return {
-                f"{key} and {kind}, {state}, {own}": 1.0,
+                f"{key} and {kind}, {state}, {own}": float(other == FRAME),
                 f"{key} and {other}, {state}, {own}": 1.0,
                 f"{key} and {other}, multiword against plain": is_apart and key == ROLESET,
             }

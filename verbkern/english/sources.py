@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import hashlib
-import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
 from verbkern.defaults import DEFAULT_PARSER
-from verbkern.errors import VerbkernError, VerbkernWarning, file_error, nearest
+from verbkern.errors import VerbkernError, file_error, nearest
 from verbkern.lexicons.locations import Place, locate, nltk_folders
 
 _NLTK = (
@@ -202,19 +201,12 @@ def local_copy(source: Source, folder: Path | None) -> Place | None:
 
 
 def found_in(folder: Path, sources: Sequence[Source]) -> Places:
-    """Find sources that the user already has, and warn of any that is not the pinned version."""
+    """Find sources that the user already has."""
     if not folder.is_dir():
         raise file_error(folder, None, "there is no such folder of sources")
     found = {each.name: place for each in sources if (place := local_copy(each, folder))}
     if missing := [each for each in sources if each.name not in found]:
-        listed = "".join(f"\n  {each.name}: {each.url}" for each in missing)
-        raise file_error(
-            folder,
-            None,
-            "it lacks these sources. Unpack each into a folder of that name, "
-            f"or build without them by naming the others with --sources:{listed}",
-        )
-    if others := [each.name for each in sources if each.digest_of(found[each.name]) != each.digest]:
-        message = f"not the pinned versions, so answers may differ: {', '.join(others)}"
-        warnings.warn(message, VerbkernWarning, stacklevel=2)
+        listed = "; ".join(f"{each.name} from {each.url}" for each in missing)
+        remedy = "Unpack each into a folder of its name, or name only the others with --sources"
+        raise file_error(folder, None, f"it lacks {listed}. {remedy}")
     return found

@@ -27,7 +27,7 @@ class Member(NamedTuple):
 
 
 class Predicate(NamedTuple):
-    """One statement of a syntactic frame's semantics, such as `has_possession(e1, Agent, Theme)`."""
+    """One statement of a frame's semantics, such as `has_possession(e1, Agent, Theme)`."""
 
     name: str
     negated: bool

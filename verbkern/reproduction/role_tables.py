@@ -15,12 +15,12 @@ from verbkern.display.tables import markdown_table
 from verbkern.evaluation.roles import role_accuracy
 from verbkern.formats.propositions import Annotated, read_arguments
 from verbkern.formats.targets import FRAME, VERB_CLASS, labels_of
+from verbkern.formats.workspace import Workspace
 from verbkern.kernels.tree import TreeKernel
 from verbkern.mapping.frame_mapping import FrameMapping
 from verbkern.mapping.lookup import LinkTable
 from verbkern.mapping.sources import Lexicons
 from verbkern.reproduction import paper
-from verbkern.reproduction.workspace import Workspace
 from verbkern.roles.labeller import RoleLabeller
 from verbkern.syntax.labels import NONE
 from verbkern.verbs.data import HELD_OUT_SHARE, splits

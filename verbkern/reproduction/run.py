@@ -18,6 +18,7 @@ from verbkern.evaluation.classifiers import evaluate
 from verbkern.evaluation.curve import Curve, check_plot, learning_curve
 from verbkern.evaluation.tuning import tune
 from verbkern.formats.files import write_text
+from verbkern.formats.workspace import Workspace
 from verbkern.kernels.tree import TreeKernel
 from verbkern.lexicons.framenet import FrameNet
 from verbkern.lexicons.propbank import PropBank
@@ -28,7 +29,6 @@ from verbkern.parsing import Parser
 from verbkern.reproduction import tasks
 from verbkern.reproduction.role_tables import RoleTables
 from verbkern.reproduction.tasks import corpus_texts, text_folders
-from verbkern.reproduction.workspace import Workspace
 from verbkern.vectors.files import load_vectors, save_vectors
 from verbkern.vectors.lsa import learn_lsa
 from verbkern.verbs.base import default_kernel

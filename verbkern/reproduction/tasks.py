@@ -17,6 +17,7 @@ from verbkern.corpora.wall_street import import_semlink
 from verbkern.corpora.writing import ImportReport
 from verbkern.errors import VerbkernError, file_error
 from verbkern.formats.targets import FRAME, VERB_CLASS, read_instances
+from verbkern.formats.workspace import Workspace
 from verbkern.lexicons.framenet import FrameNet
 from verbkern.lexicons.lexicon import Lexicon, lexicon_of
 from verbkern.lexicons.locations import Place, files_in, locate
@@ -24,7 +25,6 @@ from verbkern.lexicons.propbank import PropBank
 from verbkern.lexicons.semlink import SemLink
 from verbkern.parsing import Parser
 from verbkern.reproduction import paper
-from verbkern.reproduction.workspace import Workspace
 from verbkern.syntax.labels import NONE
 from verbkern.syntax.sentence import Instance
 from verbkern.verbs.data import splits

@@ -95,7 +95,10 @@ class Clause:
 
     `verb` is the lemma with any particle, `valence` lists the relations of its complements, and
     `slots` gives the understood function, such as "subject", of each word that has one.
+    `genre` is set only by the English model, which trains on running text and on examples.
     """
+
+    genre: str | None = None
 
     def __init__(self, parse: Parse, instance: Instance, sense: str) -> None:
         self.parse, self.instance, self.target, self.sense = parse, instance, instance.target, sense

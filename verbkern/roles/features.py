@@ -14,6 +14,7 @@ from verbkern.kernels.tree import TreeKernel
 from verbkern.roles.clause import Clause, Phrase, Span
 from verbkern.storage.archive import Weight
 from verbkern.svm.nystrom import whitening
+from verbkern.syntax.arguments import OBJECT, SUBJECT
 from verbkern.syntax.representation import dependency_tree
 from verbkern.syntax.sentence import NO_HEAD
 from verbkern.syntax.tree import Tree
@@ -28,6 +29,9 @@ _ROWS_AT_ONCE = 20_000
 # The lengths of `shape_features` and `role_features`. A stored model depends on those features and
 # on their order.
 SHAPE_KINDS, ROLE_KINDS = 14, 31
+# A clause that has a genre has this many more of each.
+MORE_SHAPE_KINDS, MORE_ROLE_KINDS = 11, 14
+_LINKING_TAGS = frozenset({"IN", "TO", "CC", ",", "WDT", "WP", ":"})
 
 # Indexing this by a count from 0 to 15 gives the count's bin. Larger counts share wider bins.
 _ROUGHLY = "0123445555666666"
@@ -111,7 +115,42 @@ def shape_features(clause: Clause, span: Span) -> Features:
         cut + (parse.lemmas[stop] if stop < len(tags) else _EDGE),
         parse.lemmas[start] + side,
         f"{tags[target]} {clause.voice} {parse.sentence.relations[target]}",
+        *(_surface_features(clause, span) if clause.genre else ()),
     )
+
+
+def _surface_features(clause: Clause, span: Span) -> Features:
+    """Return the genre, and features of the words' order that survive a wrong parse."""
+    parse, target, (start, stop, head) = clause.parse, clause.target, span
+    lemmas, tags, relation = parse.lemmas, parse.tags, parse.sentence.relations[head]
+    side, between = ("<", range(stop, target)) if head < target else (">", range(target + 1, start))
+    links = [
+        lemmas[n] if tags[n] in _LINKING_TAGS else "V"
+        for n in between
+        if tags[n] in _LINKING_TAGS or tags[n][:2] == "VB"
+    ]
+    inside, slots = lemmas[start:stop], clause.slots.values()
+    verbs = sum(tag[:2] == "VB" for tag in tags[start:stop])
+    is_unbalanced = (inside.count("(") + inside.count(")") + inside.count('"')) % 2
+    after = lemmas[stop] if stop < len(lemmas) else _EDGE
+    opening = lemmas[start] if tags[start] in ("IN", "TO", "RP", "RB") else tags[start][:2]
+    return (
+        str(clause.genre),
+        side + _outline([tags[n][:2] for n in between]),
+        side + _outline(links) + relation,
+        side + _outline([tag[:2] for tag in tags[start:stop]]),
+        f"{side}{SUBJECT in slots}{OBJECT in slots}{clause.slots.get(head)}{relation}",
+        f"{side}{min(len(between), 2)}{tags[start]}{tags[target]}",
+        f"{side}{min(verbs, 2)}{min(inside.count(','), 2)}{is_unbalanced}",
+        f"{after} {tags[stop + 1] if stop + 1 < len(tags) else _EDGE}",
+        side + (lemmas[start - 1] if start else _EDGE),
+        f"{lemmas[target]}{side}{opening}",
+        f"{lemmas[target]}{side}{after}",
+    )
+
+
+def _outline(items: Sequence[str]) -> str:
+    return " ".join(items if len(items) < 4 else [items[0], "..", *items[-2:]])
 
 
 def role_features(clause: Clause, span: Span) -> Features:
@@ -120,8 +159,14 @@ def role_features(clause: Clause, span: Span) -> Features:
     lemmas, sentence, path = parse.lemmas, parse.sentence, clause.path(head)
     slot = clause.slots.get(head) or f"{path}{parse.marker[head]}"
     above, governor = sentence.heads[head], sentence.heads[target]
+    by_sense = (
+        lemmas[head],
+        lemmas[start],
+        f"{clause.valence} {clause.slots.get(head)}{head < target}",
+    )
     return (
         *shape_features(clause, span),
+        *([f"{clause.sense} {each}" for each in by_sense] if clause.genre else ()),
         clause.sense,
         clause.verb,  # predicate
         lemmas[head],  # head word

@@ -219,12 +219,25 @@ class Stages:
         relations = frozenset(_relations(predicates))
         return cls(identifier, classifier, relations, Thresholds(), repeatable_roles(arguments))
 
-    @gc_paused()
-    @one_blas_thread()
     def label(
         self, predicates: Sequence[Clause], spans: Sequence[Sequence[range]] | None
     ) -> list[list[RoleSpan]]:
         """Find each predicate's arguments or, if `spans` are given, only their roles."""
+        options = self.options(predicates, spans)
+        if spans is not None:
+            return [[each.first for each in own] for own in options]
+        return list(map(self.decode, predicates, options))
+
+    def decode(self, clause: Clause, options: Iterable[Choices]) -> list[RoleSpan]:
+        """Choose the arguments that make most sense together."""
+        return decode(clause, options, self.thresholds, self.repeatable, self.identifier.heads)
+
+    @gc_paused()
+    @one_blas_thread()
+    def options(
+        self, predicates: Sequence[Clause], spans: Sequence[Sequence[range]] | None = None
+    ) -> list[list[Choices]]:
+        """Give each predicate's likely phrases, or else `spans`, their likeliest roles."""
         self._check_scheme(predicates)
         inventory = self.classifier.inventory
         usable = {c for c in predicates if inventory.offers(c.sense)}
@@ -238,10 +251,7 @@ class Stages:
         labelled = self.classifier.classify(phrases, are_arguments=spans is not None)
         for (clause, _), option in zip(phrases, labelled, strict=True):
             options[clause].append(option)
-        if spans is not None:
-            return [[each.first for each in own] for own in options.values()]
-        rules = self.thresholds, self.repeatable, self.identifier.heads
-        return [decode(clause, own, *rules) for clause, own in options.items()]
+        return list(options.values())
 
     def _check_scheme(self, predicates: Sequence[Clause]) -> None:
         """Refuse parses in which most words have relations of a scheme that the model never saw."""

@@ -43,7 +43,10 @@ def _store_stage(vocabulary: Vocabulary, network: Network) -> Archive:
     return Archive({"values": vocabulary.values}, arrays)
 
 
-def restore_stages(archive: Archive, kernel: TreeKernel) -> Stages:
+def restore_stages(archive: Archive, kernel: TreeKernel, has_genres: bool = False) -> Stages:
+    """Read what `store_stages` wrote. `has_genres` says that its clauses had a genre."""
+    shape_kinds = features.SHAPE_KINDS + has_genres * features.MORE_SHAPE_KINDS
+    role_kinds = features.ROLE_KINDS + has_genres * features.MORE_ROLE_KINDS
     dense_features = DenseFeatures(
         kernel,
         parts.restore_trees(archive.part("landmarks")),
@@ -57,9 +60,9 @@ def restore_stages(archive: Archive, kernel: TreeKernel) -> Stages:
     )
     require(NONE in (roles := archive.value("roles", dict[str, list[str]])), "it lacks some roles")
     inventory = RoleInventory(roles)
-    first = _restore_stage(archive.part("identification"), features.SHAPE_KINDS, 0, IS_ARGUMENT)
+    first = _restore_stage(archive.part("identification"), shape_kinds, 0, IS_ARGUMENT)
     vocabulary, network = _restore_stage(
-        archive.part("classification"), features.ROLE_KINDS, dense_features.width, inventory
+        archive.part("classification"), role_kinds, dense_features.width, inventory
     )
     return Stages(
         Identifier(archive.value("heads", bool), archive.value("paths", frozenset[str]), *first),

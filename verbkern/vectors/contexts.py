@@ -12,7 +12,7 @@ import sqlite3
 import threading
 import warnings
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
@@ -44,6 +44,9 @@ _PROBE = (
     "Why did the committee reject our proposal after praising it in public last week ?",
     "Children ran laughing through the wet streets while a tired policeman watched from his car .",
 )
+
+
+Words = tuple[str, ...]
 
 
 class Context(NamedTuple):
@@ -167,44 +170,59 @@ class _MemoryCache:
 _recent = _MemoryCache()
 
 
-def contexts(encoder: Encoder, instances: Sequence[Instance]) -> list[Context]:
-    """Return each instance's context. Sentences that the cache lacks are encoded once each."""
+@contextmanager
+def _cache() -> Iterator[_DiskCache | _MemoryCache]:
     if not _is_training.get():
-        return _cached_contexts(encoder, instances, _recent)
+        yield _recent
+        return
     with _database() as database:
-        return _cached_contexts(encoder, instances, _DiskCache(database))
+        yield _DiskCache(database)
 
 
-def _cached_contexts(
-    encoder: Encoder, instances: Sequence[Instance], cached: _DiskCache | _MemoryCache
-) -> list[Context]:
-    """Look each instance up in the cache, and encode and store those that it lacks.
+def contexts(encoder: Encoder, instances: Sequence[Instance]) -> list[Context]:
+    """Return each instance's context. Sentences that the cache lacks are encoded once each.
 
     A record holds the words' short vectors and then the target's vector, as float16 bytes.
     """
-    described = ([encoder.cache_key, list(i.sentence.forms), int(i.target)] for i in instances)
-    keys = [hashlib.sha256(json.dumps(each).encode()).digest() for each in described]
-    records: dict[bytes, bytes] = {}
-    missing: dict[tuple[str, ...], dict[bytes, int]] = {}
-    for key, instance in zip(keys, instances, strict=True):
-        if (record := cached.get(key)) is None:
-            missing.setdefault(tuple(instance.sentence.forms), {})[key] = instance.target
-        else:
-            records[key] = record
-    sentences = sorted(missing, key=len)
-    for part in progress.slices(len(sentences), _SENTENCES_AT_ONCE, "Encoding"):
-        (centre, matrix), new = _projection(encoder), {}
-        for words, vectors in zip(sentences[part], encoder.encode(sentences[part]), strict=True):
-            small = np.einsum("wd,ds->ws", _middle(vectors) - centre, matrix).ravel()
-            for key, target in missing[words].items():
-                joined = np.concatenate([small, vectors[target].ravel()])
-                new[key] = joined.clip(-6e4, 6e4).astype("<f2").tobytes()
-        cached.update(new)
-        records |= new
+    keys = [_key(encoder, each) for each in instances]
+    with _cache() as cached:
+        records = {key: record for key in keys if (record := cached.get(key)) is not None}
+        missing = [each for key, each in zip(keys, instances, strict=True) if key not in records]
+        for _, new in _encoded(encoder, (), missing):
+            cached.update(new)
+            records |= new
     return [
         _context(records[key], len(each.sentence.forms))
         for key, each in zip(keys, instances, strict=True)
     ]
+
+
+def _key(encoder: Encoder, instance: Instance) -> bytes:
+    described = [encoder.cache_key, list(instance.sentence.forms), int(instance.target)]
+    return hashlib.sha256(json.dumps(described).encode()).digest()
+
+
+def _encoded(
+    encoder: Encoder, sentences: Iterable[Words], instances: Iterable[Instance]
+) -> Iterator[tuple[dict[Words, np.ndarray], dict[bytes, bytes]]]:
+    """Encode some sentences and those of some instances. Yield their vectors, and the records."""
+    wanted: dict[Words, list[Instance]] = {words: [] for words in sentences}
+    for instance in instances:
+        wanted.setdefault(tuple(instance.sentence.forms), []).append(instance)
+    ordered = sorted(wanted, key=len)
+    for part in progress.slices(len(ordered), _SENTENCES_AT_ONCE, "Encoding"):
+        (centre, matrix), records = _projection(encoder), {}
+        encoded = dict(zip(ordered[part], encoder.encode(ordered[part]), strict=True))
+        for words, vectors in encoded.items():
+            small = np.einsum("wd,ds->ws", _middle(vectors) - centre, matrix).ravel()
+            for instance in wanted[words]:
+                joined = np.concatenate([small, vectors[instance.target].ravel()])
+                records[_key(encoder, instance)] = _half(joined).tobytes()
+        yield encoded, records
+
+
+def _half(vectors: np.ndarray) -> np.ndarray:
+    return vectors.clip(-6e4, 6e4).astype("<f2")
 
 
 def _context(record: bytes, word_count: int) -> Context:
@@ -246,3 +264,18 @@ class Encoding:
 
     def contexts(self, instances: Sequence[Instance]) -> list[Context]:
         return contexts(load_encoder(self.moved_to(self.name).name), instances)
+
+    def word_vectors(
+        self, sentences: Iterable[Words], instances: Iterable[Instance]
+    ) -> dict[Words, np.ndarray]:
+        """Return the mean of the encoder's layers for each word of these sentences.
+
+        The contexts of `instances`, which are among them, are cached in the same pass.
+        """
+        found = {}
+        with _cache() as cached:
+            encoder = load_encoder(self.moved_to(self.name).name)
+            for encoded, records in _encoded(encoder, sentences, instances):
+                cached.update(records)
+                found |= {words: _half(vectors.mean(axis=1)) for words, vectors in encoded.items()}
+        return found

@@ -31,6 +31,12 @@ class _Window(NamedTuple):
     words: dict[int, slice]
 
 
+def torch_device() -> str:
+    """Name the GPU that PyTorch finds, or else the processor."""
+    found = need("torch", "encoder").accelerator.current_accelerator(check_available=True)
+    return found.type if found else "cpu"
+
+
 class Encoder:
     """A Hugging Face model, by name or folder. Only weights are loaded, and no code is run."""
 
@@ -68,8 +74,10 @@ class Encoder:
         )
         self.fingerprint = self._fingerprint()
         # Where the processor has bfloat16 it is several times faster, and moves vectors by 1%.
-        if getattr(self._torch.cpu, "_is_avx512_bf16_supported", bool)():
+        self._device = torch_device()
+        if self._device == "cpu" and getattr(self._torch.cpu, "_is_avx512_bf16_supported", bool)():
             self._model = self._model.to(self._torch.bfloat16)
+        self._model = self._model.to(self._device)
 
         # Besides the weights, these decide the vectors, so the cache must tell them apart.
         pieces = self._tokenizer.backend_tokenizer.to_str() if self._tokenizer.is_fast else ""
@@ -157,9 +165,11 @@ class Encoder:
         ids = torch.tensor([each.pieces + [padding] * (width - len(each.pieces)) for each in batch])
         mask = torch.arange(width) < torch.tensor([len(each.pieces) for each in batch])[:, None]
         states: Any = self._model(
-            input_ids=ids, attention_mask=mask.long(), output_hidden_states=True
+            input_ids=ids.to(self._device),
+            attention_mask=mask.long().to(self._device),
+            output_hidden_states=True,
         ).hidden_states
-        return torch.stack([states[layer] for layer in self._layers], dim=2).float().numpy()
+        return torch.stack([states[layer] for layer in self._layers], dim=2).float().cpu().numpy()
 
 
 load_encoder = cache(Encoder)

@@ -137,8 +137,8 @@ class VerbClassifier(ClassifierMixin, SmoothedModel):
         Weigh each class's positive examples by its ratio of negatives to positives.
     none_rule : {"class", "margin", "attested"}, default="class"
         With "class", the label ``none`` is trained like any other. "margin" is the paper's rule,
-        which answers ``none`` when all margins are negative. "attested" keeps that rule for the verbs
-        that have the label ``none`` in training.
+        which answers ``none`` when all margins are negative. "attested" keeps that rule for the
+        verbs that have the label ``none`` in training.
     prune : bool, default=True
         Keep only the part of the tree that is near the verb.
     depth : int, default=2

@@ -158,7 +158,9 @@ class Explainer:
         return word_classes(verb, slot, trees, vocabulary, vectors, margins)
 
     def _known_verb(self, verb: str) -> str:
-        if (lemma := labels.normal_lemma(verb)) not in self.inventory.counts:
+        lemma = labels.normal_lemma(verb)
+        lemma += ".v" * (f"{lemma}.v" in self.inventory.counts)  # as a model of units spells it
+        if lemma not in self.inventory.counts:
             hint = nearest(verb, self.inventory.counts)
             raise VerbkernError(f"the model has no verb {verb!r}{hint}")
         return lemma

@@ -29,6 +29,7 @@ KINDS = ("verbs", "all")
 PREFIXES = frozenset({"co", "de", "dis", "e", "mis", "out", "over", "pre", "re", "un", "under"})
 # FrameNet's `will.v` is "to bequeath", and not the modal.
 _UNLISTED_MODALS = ("will", "would")
+_BARE_CLITICS = ("m", "r", "re", "s")  # as in "im", "they r" and "thats"
 _MISTAKEN_FOR = frozenset({"NOUN", "PROPN", "ADJ", "ADV", "ADP", "PART", "INTJ"})
 
 
@@ -112,6 +113,8 @@ class PredicateFinder:
         sentence = draft.original
         if not sentence.has_lemmas():  # A model that needs them will say so.
             return sentence.lemmas[token]
+        if sentence.forms[token].lower() in _BARE_CLITICS and sentence.upos[token] == "AUX":
+            return "be"
         prefix, _, form = (draft.prefix(token) + sentence.forms[token].lower()).rpartition("-")
         tag, tagged = draft.columns["xpos"][token], sentence.lemma(token).rpartition("-")[2]
         for start in (f"{prefix}-", prefix) if prefix else ():
