@@ -2,11 +2,13 @@ import tarfile
 from pathlib import Path
 
 import numpy as np
+import platformdirs
 import pytest
 from hypothesis import HealthCheck, settings
 
 import verbkern as vk
 from tests import miniature
+from tests.english_sources import write_sources
 from tests.miniature import write_folder
 from verbkern import sample
 from verbkern.cli import main
@@ -158,6 +160,30 @@ def parser(tmp_path_factory):
     return str(path)
 
 
+@pytest.fixture(autouse=True)
+def own_folders(tmp_path_factory, monkeypatch):
+    """Keep the tests away from the user's own English model and downloads."""
+    home = tmp_path_factory.mktemp("home")
+    monkeypatch.setattr(platformdirs, "user_data_path", lambda *_, **__: home / "data")
+    monkeypatch.setenv("VERBKERN_CACHE", str(home / "cache"))
+    monkeypatch.delenv("VERBKERN_MODEL", raising=False)
+
+
+@pytest.fixture(scope="session")
+def english_sources(tmp_path_factory):
+    write_sources(folder := tmp_path_factory.mktemp("sources"))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def english_file(english_sources, parser, tmp_path_factory):
+    """An English model that is built from the miniature sources."""
+    folder = tmp_path_factory.mktemp("english")
+    with pytest.MonkeyPatch.context() as patch, pytest.warns(match="not the pinned versions"):
+        patch.setenv("VERBKERN_CACHE", str(folder))
+        return vk.setup(folder / "english.vk", data=english_sources, parser=parser, n_jobs=1)
+
+
 @pytest.fixture(scope="session")
 def lexicons(data, tmp_path_factory):
     """The real SemLink and VerbNet releases, unpacked."""
@@ -169,7 +195,7 @@ def lexicons(data, tmp_path_factory):
 
 
 @pytest.fixture
-def sample_folder(tmp_path, monkeypatch, parser):
+def sample_folder(tmp_path, monkeypatch, parser, english_file):
     """Miniatures stand in for the downloads: spaCy's model, SemLink and NLTK's corpora."""
     write_sample(folder := tmp_path / "work")
     (folder / DEFAULT_PARSER).symlink_to(parser)
@@ -177,4 +203,5 @@ def sample_folder(tmp_path, monkeypatch, parser):
     for name, files in {"treebank": miniature.TREEBANK, "propbank": miniature.PROPBANK}.items():
         miniature.write_folder(tmp_path / "corpora" / name, files)
     monkeypatch.setenv("NLTK_DATA", str(tmp_path))
+    monkeypatch.setenv("VERBKERN_MODEL", str(english_file))
     monkeypatch.chdir(folder)

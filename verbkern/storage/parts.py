@@ -175,10 +175,10 @@ def _store_column(column: list[Any]) -> Archive:
         vectors = [np.zeros_like(first) if each is None else each for each in column]
         return Archive({"kind": "vectors"}, {"vectors": np.array(vectors)})
     if isinstance(first, ContextualTree):
-        header, arrays = store_trees([each.tree for each in column])
+        header, arrays, _ = store_trees([each.tree for each in column])
         words = np.concatenate([each.vectors for each in column], dtype=np.float16)
         return Archive(header | {"kind": "contextual trees"}, {**arrays, "vectors": words})
-    header, arrays = store_trees(list(map(as_tree, column)))
+    header, arrays, _ = store_trees(list(map(as_tree, column)))
     return Archive(header | {"kind": "trees"}, arrays)
 
 
