@@ -98,7 +98,7 @@ def test_text_stays_text(run, write, labeller_file, tmp_path):
     run("analyze", labeller_file, path, "-o", tmp_path / "page.html")
     assert "&lt;b&gt;" in (tmp_path / "page.html").read_text()
     found = vk.analyze(path, labeller_file)
-    assert "<mark" in found._repr_html_() and found.to_pandas().verb.tolist() == ["ran"]
+    assert "<mark" in found._repr_html_() and found.to_pandas().text.tolist() == ["ran"]
 
 
 def test_input_is_read_as_output_is_taken(labeller, monkeypatch):

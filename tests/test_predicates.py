@@ -176,7 +176,7 @@ def test_text_keeps_its_spelling_lines_and_tokens(frames, parser):
     found = vk.analyze(tokens, frames, parser=parser)
     assert [list(each.located.sentence.forms) for each in found] == tokens
     with pytest.raises(vk.VerbkernError, match=r"\[tokens\]"):
-        vk.analyze(tokens[0], frames, parser=parser)
+        vk.parse(tokens[0], parser)
 
 
 @pytest.mark.parametrize("text", ["", "\n", "Yes.", "Der Hund bellt.", "这是一个句子。"])

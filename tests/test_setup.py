@@ -49,7 +49,7 @@ def path_of(source):
 
 
 def zipped(source, folder, extra=()):
-    """The top folder is a package's name in NLTK and in a wheel. GitHub's is `repository-commit`."""
+    """The top folder is the package's name in NLTK and a wheel. GitHub's is `repository-commit`."""
     top = f"{source.name}-{Path(source.url).stem}" if "/archive/" in source.url else source.name
     with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr(f"{top}/unused/notes.md", "This is not needed.")

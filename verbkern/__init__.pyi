@@ -17,6 +17,8 @@ from .corpora.wall_street import import_propbank as import_propbank
 from .corpora.wall_street import import_semlink as import_semlink
 from .corpora.writing import ImportReport as ImportReport
 from .english.building import setup as setup
+from .english.lookup import Lookup as Lookup
+from .english.lookup import lookup as lookup
 from .english.model import EnglishModel as EnglishModel
 from .english.semantics import Statement as Statement
 from .errors import VerbkernError as VerbkernError

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import io
 import os
-import re
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import count, islice
+from contextlib import ExitStack
+from dataclasses import replace
+from itertools import accumulate, chain, count, islice
 from numbers import Real
 from pathlib import Path
 from typing import Any
@@ -14,21 +16,23 @@ from typing import Any
 from sklearn.utils.validation import check_is_fitted
 
 from verbkern import progress
+from verbkern.analysis.chunks import Chunk, chunks_of, results_of
 from verbkern.analysis.gathering import gather_verbs
-from verbkern.analysis.offsets import Located, Locator, in_own_text, located_parses
+from verbkern.analysis.inputs import read_input
+from verbkern.analysis.offsets import Located, Locator, in_own_text
 from verbkern.analysis.results import Analyses, Analysis
+from verbkern.analysis.tables import Layout
 from verbkern.defaults import DEFAULT_PARSER
 from verbkern.english.model import EnglishModel, Proposition
 from verbkern.english.roles import NamedSpan
 from verbkern.errors import VerbkernError
 from verbkern.folders import default_model
-from verbkern.formats.conllu import looks_like_conllu, parse_conllu
-from verbkern.formats.files import PathLike, peek, read_text
-from verbkern.formats.plain_text import checked_prose
+from verbkern.formats.documents import Document
+from verbkern.formats.files import PathLike
 from verbkern.formats.targets import FRAME, ROLESET, VERB_CLASS, marked_instances
 from verbkern.loading import load_kind, use_encoder
 from verbkern.mapping.lookup import LinkTable
-from verbkern.parsing import Parser, as_token_lists
+from verbkern.parsing import Parser
 from verbkern.roles.labeller import RoleLabeller
 from verbkern.roles.spans import RoleSpan
 from verbkern.syntax.labels import NONE
@@ -43,7 +47,6 @@ Model = EnglishModel | VerbClassifier | RoleLabeller | PathLike
 
 # Batches are large because each one is compared with nearly all of a classifier's support examples.
 _SENTENCES_AT_ONCE = 10_000
-_FILE_NAME = re.compile(r"[\w./-]{1,200}\.\w{1,6}")
 # This is the basis of a frame or class that was looked up in the mapping table, and not predicted.
 _MAPPING = "mapping"
 
@@ -117,9 +120,11 @@ class Analyzer:
             raise VerbkernError(
                 "the mapping is a saved table's path, and the parser a model's name"
             )
-        loaded = [_loaded(each, n_jobs) for each in models or [default_model()]]
-        loaded = use_encoder(loaded, encoder)
-        self.english = next((each for each in loaded if isinstance(each, EnglishModel)), None)
+        given: Sequence[Model] = models or [default_model()]
+        loaded = use_encoder([_loaded(each, n_jobs) for each in given], encoder)
+        self.english: EnglishModel | None = next(
+            (each for each in loaded if isinstance(each, EnglishModel)), None
+        )
         if self.english and (len(loaded) > 1 or mapping):
             raise VerbkernError("the English model works alone, with no other model or mapping")
         labellers = [each for each in loaded if isinstance(each, RoleLabeller)]
@@ -148,62 +153,96 @@ class Analyzer:
             for key, each in self.classifiers.items()
             if self.links
         }
+        roles = self.labeller.roles_ if self.labeller else ()
+        self._layout = Layout.of(
+            self.classifiers, self.english._propbank_roles() if self.english else roles
+        )
 
-    def __call__(self, source: Any) -> Analyses:
+    def __call__(self, source: Any, **options: Any) -> Analyses:
         """Analyse a whole text.
 
         Parameters
         ----------
         source : str, path-like, text file or iterable
             The text, in any form that `stream` takes.
+        **options : dict
+            The options of `stream`, such as `text_column`.
 
         Returns
         -------
         Analyses
             A list with one `Analysis` for each sentence.
         """
-        return Analyses(self.stream(source))
+        return Analyses(self.stream(source, **options))
 
-    def stream(self, source: Any, skip_bad: bool = False) -> Iterator[Analysis]:
-        """Analyse a text in batches, in memory that does not grow with its length.
+    def stream(
+        self,
+        source: Any,
+        skip_bad: bool = False,
+        *,
+        text_column: str | None = None,
+        id_column: str | None = None,
+        checkpoint: PathLike | None = None,
+    ) -> Iterator[Analysis]:
+        """Analyse a text or a collection, in memory that does not grow with its length.
 
         Parameters
         ----------
         source : str, path-like, text file or iterable
             Raw text or CoNLL-U, as a string, a `Path` or an open file. A string is the text itself,
-            and never a file's name. Sentences, instances, and spaCy's documents and spans are taken
-            too, and keep their parses. So is a list of sentences that are each a list of tokens.
+            and never a file's name. A collection is a list, dict or pandas Series of texts, or the
+            `Path` of a folder, a CSV or TSV file, or JSON Lines. Sentences, instances, and spaCy's
+            documents and spans are taken too, and keep their parses. So is a list of sentences
+            that are each a list of tokens.
         skip_bad : bool, default=False
-            Leave out malformed CoNLL-U sentences, instead of raising an error.
+            Leave out malformed CoNLL-U sentences, and a folder's files that are not text, instead
+            of raising an error.
+        text_column, id_column : str, optional
+            The columns of a table, a data frame or JSON Lines. By default they are "text" and, if
+            there is one, "id".
+        checkpoint : str or path-like, optional
+            A folder for the finished parts of a long text. A later call with the same models and
+            options reads them from there. They are pickles, so keep the folder to yourself.
 
         Yields
         ------
         Analysis
             Each sentence in turn, with its verbs.
         """
-        if isinstance(source, str):
-            if _FILE_NAME.fullmatch(source) and Path(source).is_file():
-                raise VerbkernError(
-                    f"a string is the text itself; for the file, give Path({source!r})"
-                )
-            source = io.StringIO(source, newline="")
-        if isinstance(source, os.PathLike):
-            with read_text(source) as lines:
-                yield from self.analyze(self._located(lines, source, skip_bad))
-        elif isinstance(source, io.TextIOBase):
-            yield from self.analyze(self._located(source, "the text", skip_bad))
-        elif (tokenized := as_token_lists(source)) is not None:
-            yield from self.analyze(map(in_own_text, self.parser.parse(tokenized)))
-        else:
-            yield from self.analyze(located_parses(source))
+        with ExitStack() as stack:
+            given = read_input(source, stack, skip_bad, text_column, id_column)
+            if given.documents is not None:
+                yield from self._documents(given.documents, checkpoint)
+            elif given.tokens is not None:
+                yield from self.analyze(map(in_own_text, self.parser.parse(given.tokens)))
+            else:
+                yield from self.analyze(given.sentences)
 
-    def _located(self, lines: Iterable[str], name: PathLike, skip_bad: bool) -> Iterator[Located]:
-        """Read CoNLL-U or parse raw text, and find the character offsets of each token."""
-        first_line, lines = peek(lines, comment="#")
-        if first_line and looks_like_conllu(name, first_line):
-            return map(in_own_text, parse_conllu(lines, name, skip_bad))
-        lines, locator = checked_prose(name, lines), Locator()
-        return map(locator.locate, self.parser._parse_lines(locator.reading(lines), self._lines))
+    def _documents(
+        self, documents: Iterable[Document], checkpoint: PathLike | None
+    ) -> Iterator[Analysis]:
+        models = self.english, self.labeller, *self.classifiers.values()
+        # An encoder has all the cores or a GPU to itself already.
+        n_jobs = 1 if any(each and each.encoding_ for each in models) else self.parser.n_jobs
+        chunks, folder = chunks_of(documents, self._lines), Path(checkpoint) if checkpoint else None
+        found = chain.from_iterable(results_of(self._chunk, chunks, n_jobs, folder))
+        return (replace(each, number=number) for number, each in enumerate(found, 1))
+
+    def _chunk(self, chunk: Chunk) -> list[Analysis]:
+        """Parse and analyse some pieces of raw text, as if they were paragraphs of one text."""
+        text = "\n\n".join(piece.text for piece in chunk)
+        starts = list(accumulate((len(piece.text) + 2 for piece in chunk), initial=0))
+        parser = replace(self.parser, n_jobs=1)
+        parses = parser._parse_lines(io.StringIO(text, newline=""), self._lines)
+        located = list(map(Locator(text).locate, parses))
+        places = [bisect_right(starts, each.start) - 1 for each in located]
+        moved = (e.moved(chunk[n].start - starts[n]) for e, n in zip(located, places, strict=True))
+        return [
+            replace(each, document=chunk[n].document, document_number=chunk[n].number)
+            if chunk[n].document is not None
+            else each
+            for each, n in zip(self.analyze(moved), places, strict=True)
+        ]
 
     def analyze(self, sentences: Iterable[Located]) -> Iterator[Analysis]:
         """Run the models on parsed sentences whose character offsets are known.
@@ -228,7 +267,9 @@ class Analyzer:
                 found = iter(self._propositions(instances))
             for located, own in zip(batch, predicates, strict=True):
                 sure = [(each, next(found).at_least(self._min_confidence)) for each in own]
-                yield Analysis(located, gather_verbs(located, sure), next(numbers))
+                yield Analysis(
+                    located, gather_verbs(located, sure), next(numbers), layout=self._layout
+                )
 
     def _propositions(self, instances: Sequence[Instance]) -> list[Proposition]:
         if self.english:
@@ -299,12 +340,12 @@ def analyze(source: Any, *models: Model, **options: Any) -> Analyses:
     Parameters
     ----------
     source : str, path-like, text file or iterable
-        Raw text or CoNLL-U, as a string, a `Path` or an open file; or sentences, instances, or
-        spaCy's documents and spans.
+        A text, a collection of texts, or parsed sentences, as for `Analyzer.stream`.
     *models : EnglishModel, VerbClassifier, RoleLabeller, str or path-like
         Fitted models or their files, as in `Analyzer`. By default, the English model.
     **options : dict
-        The options of `Analyzer`, such as `predicates` and `min_confidence`.
+        The options of `Analyzer`, such as `predicates` and `min_confidence`, and a table's
+        `text_column` and `id_column`.
 
     Returns
     -------
@@ -318,4 +359,5 @@ def analyze(source: Any, *models: Model, **options: Any) -> Analyses:
     >>> verb.lemma, verb.verb_class
     ('order', '58.3')
     """
-    return Analyzer(*models, **options)(source)
+    columns = {name: options.pop(name) for name in ("text_column", "id_column") if name in options}
+    return Analyzer(*models, **options)(source, **columns)

@@ -92,8 +92,8 @@ def _roles(located: Located, universal: Sentence, spans: Sequence[NamedSpan]) ->
         part_of = names.index(main) if main != name and main in names else None
         tokens = range(first, stop)
         head = universal.forms[_head(universal, tokens)]
-        known = part_of, head, own, confidences, description
-        roles.append(Role(name, located.between(*ends), *ends, confidence, tokens, *known))
+        role = Role(name, located.between(*ends), *ends, confidence, tokens, part_of, head)
+        roles.append(role._replace(names=own, confidences=confidences, description=description))
     return roles
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
@@ -26,6 +25,11 @@ class Located(NamedTuple):
     tokens: list[tuple[int, int]]
     targets: tuple[int, ...] = ()  # the tokens that the user asked about
 
+    def moved(self, by: int) -> Located:
+        """Return the sentence with its offsets counted from elsewhere."""
+        tokens = [(start + by, end + by) for start, end in self.tokens]
+        return self._replace(start=self.start + by, tokens=tokens)
+
     def between(self, start: int, end: int) -> str:
         """Return the part of the sentence between two offsets in the whole text."""
         return self.text[start - self.start : end - self.start]
@@ -34,38 +38,24 @@ class Located(NamedTuple):
 class Locator:
     """Finds the character offsets of parsed sentences in the text that they came from.
 
-    The parser normalises white space and reads ahead, so its sentences carry no usable offsets.
-    Pass its input through `reading`, and then give each sentence to `locate`, in order.
+    The parser normalises white space, so its sentences carry no usable offsets. Give each of them
+    to `locate`, in order.
     """
 
-    def __init__(self, text: str = "") -> None:
-        self._waiting: deque[str] = deque()
-        self._text, self._dropped, self._place = text, 0, 0
-
-    def reading(self, lines: Iterable[str]) -> Iterator[str]:
-        """Pass lines on, and keep them until their words have been located."""
-        for line in lines:
-            self._waiting.append(line)
-            yield line
+    def __init__(self, text: str) -> None:
+        self._text, self._place = text, 0
 
     def locate(self, sentence: Sentence) -> Located:
         """Find the offsets of the next sentence's tokens."""
-        # Text that has been located is dropped, so that memory stays bounded.
-        if self._place > len(self._text) // 2:
-            self._dropped += self._place
-            self._text, self._place = self._text[self._place :], 0
         tokens = []
         for form in sentence.forms:
             starts = [self._find(word) for word in form.split()] or [self._place]
-            tokens.append((self._dropped + starts[0], self._dropped + self._place))
-        text = self._text[tokens[0][0] - self._dropped : self._place]
-        return Located(sentence, text, tokens[0][0], tokens)
+            tokens.append((starts[0], self._place))
+        return Located(sentence, self._text[tokens[0][0] : self._place], tokens[0][0], tokens)
 
     def _find(self, word: str) -> int:
-        """Return where a word next occurs, taking in more lines if needed, and move past it."""
-        while (start := self._text.find(word, self._place)) < 0:
-            self._place = len(self._text)  # only white space is left
-            self._text += self._waiting.popleft()
+        """Return where a word next occurs, and move past it."""
+        start = self._text.index(word, self._place)
         self._place = start + len(word)
         return start
 

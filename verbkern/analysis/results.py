@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import re
-import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Any, NamedTuple
 
+from verbkern.analysis import page
 from verbkern.analysis.annotation import LEMMA
 from verbkern.analysis.offsets import Located
-from verbkern.display.html import Displayable, Markup, join, tag
+from verbkern.analysis.tables import Layout
+from verbkern.display.html import Displayable, Markup, join, styled, tag
 from verbkern.display.tables import printable
 from verbkern.english.semantics import Statement
+from verbkern.extras import need
 from verbkern.formats.conllu import format_sentence
 from verbkern.formats.targets import (
     ELEMENT_SPANS,
@@ -28,6 +31,7 @@ from verbkern.roles.spans import RoleSpan
 from verbkern.syntax.labels import NONE
 from verbkern.verbs.reading import Answer
 
+_MOST_DRAWN = 1_000
 _SPACES = re.compile(r"\s+")
 
 
@@ -246,7 +250,7 @@ class Analysis(Displayable):
     """One sentence, with the class, frame and roles of each of its verbs.
 
     It prints as text, and draws itself in Jupyter. Character offsets count from the start of the
-    raw text or the spaCy document. For input that was already parsed, such as CoNLL-U, they count
+    raw text or of its document. For input that was already parsed, such as CoNLL-U, they count
     from the start of each sentence.
 
     Parameters
@@ -257,11 +261,20 @@ class Analysis(Displayable):
         The verbs, in the order of the text.
     number : int
         The sentence's place in the input, counted from 1.
+    document : object, default=None
+        The id of its document, if the input was a collection.
+    document_number : int or None, default=None
+        That document's place in the collection, from 1. It tells repeated ids apart.
+    layout : Layout, optional
+        The columns that the model's answers need in a table.
     """
 
     located: Located
     verbs: Sequence[Verb]
     number: int
+    document: Any = None
+    document_number: int | None = None
+    layout: Layout = field(default=Layout(), repr=False)
 
     @property
     def text(self) -> str:
@@ -284,10 +297,13 @@ class Analysis(Displayable):
         Returns
         -------
         dict
-            The keys are "text", "start", "end" and "verbs"; see `Verb.as_json`.
+            The keys are "text", "start", "end" and "verbs"; see `Verb.as_json`. A sentence of a
+            collection has "document" and "document_number" too.
         """
+        own = {"document": self.document, "document_number": self.document_number}
         verbs = [verb.as_json() for verb in self.verbs]
-        return {"text": self.text, "start": self.start, "end": self.end, "verbs": verbs}
+        place = {"text": self.text, "start": self.start, "end": self.end, "verbs": verbs}
+        return own | place if self.document_number else place
 
     def as_conllu(self) -> str:
         """Format the sentence as CoNLL-U.
@@ -302,7 +318,10 @@ class Analysis(Displayable):
             v.token: v.marks() | {LEMMA: None if v.lemma == sentence.lemma(v.token) else v.lemma}
             for v in self.verbs
         }
-        return format_sentence(sentence, marks, sent_id=str(self.number))
+        document = (
+            {"document": " ".join(str(self.document).split())} if self.document_number else {}
+        )
+        return format_sentence(sentence, marks, sent_id=str(self.number), **document)
 
     def as_bio(self) -> dict[str, Any]:
         """Convert the sentence to the form that AllenNLP's role labeller gives.
@@ -322,7 +341,9 @@ class Analysis(Displayable):
                 shown[tokens[0]] = f"[{name}: {shown[tokens[0]]}"
                 shown[tokens[-1]] += "]"
             verbs.append({"verb": words[verb.token], "description": " ".join(shown), "tags": tags})
-        return {"verbs": verbs, "words": words}
+        return {"verbs": verbs, "words": words} | (
+            {"document": self.document} if self.document_number else {}
+        )
 
     def _pieces(self, verb: Verb) -> Iterator[tuple[str, str | None]]:
         """Yield the sentence in pieces, each with its role: "" for the verb, None for the rest."""
@@ -365,41 +386,66 @@ class Analysis(Displayable):
         return self.as_text()
 
     def html(self) -> Markup:
-        """Render the sentence once for each verb, with its arguments highlighted.
+        """Render the sentence once. Choosing one of its verbs shows that verb's senses and roles.
 
         Returns
         -------
         str
             An HTML fragment.
         """
+        return join(as_html([self]))
 
-        def shown(text: str, role: str | None) -> object:
-            if not role:
-                return text if role is None else tag("b", tag("u", text))
-            colour = f"background: hsla({zlib.crc32(role.encode()) % 360},80%,55%,.3)"
-            return tag("mark", text, " ", tag("small", tag("b", role)), style=colour)
-
-        lines = [
-            tag("p", *(shown(*p) for p in self._pieces(v)), Markup("<br>"), tag("i", v.caption()))
-            for v in self.verbs
+    def _html(self) -> Markup:
+        shown = [
+            page.Shown(
+                verb.as_json(),
+                [(role.start, role.end, role.role) for role in verb._shown_roles()],
+                list(map(str, verb.semantics)),
+            )
+            for verb in self.verbs
         ]
-        return join(lines or [tag("p", self.text)])
+        return page.sentence_html(self.text, self.start, shown)
 
-    def records(self) -> list[dict[str, Any]]:
+    def records(self, rows: str = "predicates") -> list[dict[str, Any]]:
         """List the rows of the table that `to_pandas` gives.
+
+        Parameters
+        ----------
+        rows : {"predicates", "roles"}, default="predicates"
+            What each row is. With "roles", a predicate that has none still gets a row.
 
         Returns
         -------
         list of dict
-            A row for each role, and one for each verb that has no roles.
+            The rows.
         """
-        return [
-            {"verb": verb.text, "class": verb.verb_class, "frame": verb.frame}
-            | {"lemma": verb.lemma, "negated": verb.negated, "modal": verb.modal}
-            | role
-            for verb in self.verbs
-            for role in verb.as_json()["roles"] or [{}]
-        ]
+        meanings = ("; ".join(map(str, verb.semantics)) for verb in self.verbs)
+        return list(self.layout.records(self.as_json(), meanings, rows))
+
+    def to_pandas(self, rows: str = "predicates") -> Any:
+        """Convert the sentence to a data frame, as `Analyses.to_pandas` does.
+
+        Parameters
+        ----------
+        rows : {"predicates", "roles"}, default="predicates"
+            What each row is.
+
+        Returns
+        -------
+        pandas.DataFrame
+            The table.
+        """
+        return Analyses([self]).to_pandas(rows)
+
+
+def as_html(analyses: Iterable[Analysis]) -> Iterator[Markup]:
+    """Yield a page's content piece by piece, with a heading for each document."""
+    yield page.STYLE
+    for number, own in groupby(analyses, lambda each: each.document_number):
+        for place, analysis in enumerate(own):
+            if number and not place:
+                yield tag("h2", analysis.document, class_="document")
+            yield analysis._html()
 
 
 class Analyses(Displayable, list[Analysis]):
@@ -414,22 +460,49 @@ class Analyses(Displayable, list[Analysis]):
     def __str__(self) -> str:
         return "\n".join(map(str, self))
 
+    def _repr_html_(self) -> str:
+        more = len(self) - _MOST_DRAWN  # A notebook would grow too large to open.
+        note = tag("p", f"… and {more:,} more sentences; see .to_pandas() and .html()")
+        return styled(*as_html(self[:_MOST_DRAWN]), *[note] * (more > 0))
+
     def html(self) -> Markup:
-        """Render every sentence, with its verbs' arguments highlighted.
+        """Render every sentence once, with its verbs to choose from.
 
         Returns
         -------
         str
             An HTML fragment.
         """
-        return join(each.html() for each in self)
+        return join(as_html(self))
 
-    def records(self) -> list[dict[str, Any]]:
+    def records(self, rows: str = "predicates") -> list[dict[str, Any]]:
         """List the rows of the table that `to_pandas` gives.
+
+        Parameters
+        ----------
+        rows : {"predicates", "roles"}, default="predicates"
+            What each row is. With "roles", a predicate that has none still gets a row.
 
         Returns
         -------
         list of dict
-            The rows of `Analysis.records`, each with the index of its "sentence", from 0.
+            The rows.
         """
-        return [{"sentence": n} | row for n, each in enumerate(self) for row in each.records()]
+        return [row for each in self for row in each.records(rows)]
+
+    def to_pandas(self, rows: str = "predicates") -> Any:
+        """Convert the sentences to a data frame. This needs pandas, from the extra ``jupyter``.
+
+        Parameters
+        ----------
+        rows : {"predicates", "roles"}, default="predicates"
+            What each row is.
+
+        Returns
+        -------
+        pandas.DataFrame
+            The table that ``verbkern analyze -o out.csv`` writes.
+        """
+        layouts = dict.fromkeys(each.layout for each in self) or [Layout()]
+        columns = dict.fromkeys(name for each in layouts for name in each.columns(rows))
+        return need("pandas", "jupyter").DataFrame(self.records(rows), columns=list(columns))

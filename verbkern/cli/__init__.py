@@ -40,6 +40,7 @@ for command in (
     demo.demo,
     english.setup,
     analysis.analyze,
+    english.lookup,
     kernels.gram,
     classifier.fit,
     classifier.predict,

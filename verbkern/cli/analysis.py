@@ -1,17 +1,20 @@
 """The command `analyze`."""
 
+import hashlib
 import json
 import os
+import shutil
 import sys
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option, style
 
 import verbkern as vk
-from verbkern.cli.checks import check_input_options, check_output
+from verbkern.cli.checks import check_input_options, check_output, only_for
 from verbkern.cli.options import (
     EncoderPlace,
     Jobs,
@@ -20,16 +23,18 @@ from verbkern.cli.options import (
     OptionalOutput,
     ParserName,
     Predicates,
-    SkipBad,
-    Source,
+    Scheduler,
+    or_standard_input,
 )
 from verbkern.cli.terminal import emit
 from verbkern.defaults import DEFAULT_PARSER
+from verbkern.display.tables import printable
 from verbkern.errors import VerbkernError, check_choice
-from verbkern.folders import default_model
+from verbkern.folders import cache_folder, default_model
 from verbkern.formats import suffixes
 from verbkern.formats.files import STANDARD_OUTPUT, is_stream
 from verbkern.formats.pages import write_page
+from verbkern.formats.tables import Rows, table_lines, write_parquet
 
 _FORMATS = {
     "text": suffixes.TEXT,
@@ -38,6 +43,9 @@ _FORMATS = {
     "bio": suffixes.JSON_LINES,
     "conllu": suffixes.CONLLU,
     "html": suffixes.HTML,
+    "csv": suffixes.CSV,
+    "tsv": suffixes.TSV,
+    "parquet": suffixes.PARQUET,
 }
 _COLOURS = ("red", "green", "yellow", "blue", "magenta", "cyan")
 
@@ -50,15 +58,32 @@ def analyze(
             metavar="[MODEL]...", help="From `roles fit`, `fit`, or both; by default `setup`'s."
         ),
     ] = None,
-    source: Source,
+    source: Annotated[
+        Path,
+        Argument(
+            metavar="INPUT",
+            callback=or_standard_input,
+            help="Plain text, CoNLL-U, a folder of text files, CSV, TSV or JSON Lines; "
+            "- for standard input.",
+        ),
+    ],
     output: OptionalOutput = None,
     form: Annotated[
         str | None,
         Option(
             "--format",
-            help="jsonl, json, bio, conllu, text or html.  "
+            help="jsonl, json, csv, tsv, parquet, bio, conllu, text or html.  "
             "[default: by the output's suffix; text on a terminal; else jsonl]",
         ),
+    ] = None,
+    rows: Annotated[
+        str, Option(help="What a table's rows are: predicates or roles.")
+    ] = "predicates",
+    text_column: Annotated[
+        str | None, Option(metavar="NAME", help="The column with the texts.  [default: text]")
+    ] = None,
+    id_column: Annotated[
+        str | None, Option(metavar="NAME", help="The column with their ids.  [default: id, if any]")
     ] = None,
     lines: Lines = False,
     predicates: Predicates = "verbs",
@@ -68,13 +93,20 @@ def analyze(
     mapping: Mapping = None,
     parser: ParserName = DEFAULT_PARSER,
     encoder: EncoderPlace = None,
-    skip_bad: SkipBad = False,
+    skip_bad: Annotated[
+        bool,
+        Option("--skip-bad", help="Leave out malformed CoNLL sentences, or a folder's bad files."),
+    ] = False,
+    scheduler: Scheduler = None,
     jobs: Jobs = -1,
 ) -> None:
     """Give each verb of a text its class, frame, roleset and roles."""
+    from verbkern.analysis.tables import ROWS
+    from verbkern.formats.documents import has_columns, is_collection
+    from verbkern.kernels.blocks import connected
     from verbkern.storage.archive import is_archive
 
-    if not is_stream(source) and is_archive(source):
+    if not is_stream(source) and is_archive(source):  # A folder counts as a stream here.
         raise VerbkernError("give any models first, and then one input: [MODEL]... INPUT")
     models = models or [default_model()]
     check_output(output, None, *models, source, mapping)
@@ -85,9 +117,14 @@ def analyze(
             raise VerbkernError(f"the suffix {suffix} names none of {', '.join(_FORMATS)}")
     check_choice("the format", form := form or ("text" if on_terminal else "jsonl"), _FORMATS)
     check_output(output, _FORMATS[form])
-    check_input_options(source)
-    if form == "html" and output is None:
-        raise VerbkernError("html needs a file: -o FILE.html")
+    check_choice("the rows", rows, ROWS)
+    only_for("a table: csv, tsv or parquet", form in ("csv", "tsv", "parquet"), "rows")
+    only_for("CSV, TSV and JSON Lines", has_columns(source), "text_column", "id_column")
+    only_for("CoNLL-U and folders", not has_columns(source), "skip_bad")
+    if not is_collection(source):
+        check_input_options(source)
+    if form in ("html", "parquet") and output is None:
+        raise VerbkernError(f"{form} needs a file: -o FILE.{form}")
     analyzer = vk.Analyzer(
         *models,
         mapping=mapping,
@@ -98,9 +135,49 @@ def analyze(
         lines=lines,
         min_confidence=min_confidence,
     )
-    found = analyzer.stream(source, skip_bad)
+    settings = parser, predicates, lines, min_confidence
+    with connected(scheduler), _checkpoint(output, [*models, mapping], settings) as checkpoint:
+        columns = {"text_column": text_column, "id_column": id_column}
+        found = analyzer.stream(source, skip_bad, checkpoint=checkpoint, **columns)
+        if form in ("csv", "tsv", "parquet"):
+            records = (row for each in found for row in each.records(rows))
+            _write_table(analyzer._layout.columns(rows), records, form, output)
+        else:
+            _write(found, form, output, source.name)
+
+
+@contextmanager
+def _checkpoint(
+    output: Path | None, files: Iterable[Path | None], settings: object
+) -> Iterator[Path | None]:
+    """Yield the folder in which a run that writes this output keeps its work until it ends."""
+    if output is None or is_stream(output):
+        yield None
+        return
+    states = [
+        (file.resolve(), file.stat().st_mtime_ns, file.stat().st_size) for file in files if file
+    ]
+    own, run = (
+        hashlib.sha256(repr(each).encode()).hexdigest()[:16]
+        for each in (output.resolve(), (vk.__version__, states, settings))
+    )
+    yield (folder := cache_folder() / "analyses" / own) / run
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+def _write_table(columns: dict[str, type], rows: Rows, form: str, output: Path | None) -> None:
+    if output and form == "parquet":
+        write_parquet(output, columns, rows)
+    else:
+        emit(table_lines(columns, rows, "," if form == "csv" else "\t"), output)
+
+
+def _write(found: Iterable["vk.Analysis"], form: str, output: Path | None, title: str) -> None:
+    from verbkern.analysis.results import as_html
+
+    on_terminal = output in (None, STANDARD_OUTPUT) and sys.stdout.isatty()
     if output and form == "html":
-        write_page(output, source.name, (each.html() for each in found))
+        write_page(output, title, as_html(found))
     elif form == "conllu":
         emit((each.as_conllu() for each in found), output)
     elif form in ("jsonl", "bio"):
@@ -109,9 +186,18 @@ def analyze(
     elif form == "json":
         emit(_json_array(each.as_json() for each in found), output)
     elif on_terminal and not os.environ.get("NO_COLOR"):
-        sys.stdout.writelines(f"{each.as_text(_paint)}\n" for each in found)
+        sys.stdout.writelines(_as_text(found, _paint))
     else:
-        emit((f"{each}\n" for each in found), output)
+        emit(_as_text(found, lambda text, role: text), output)
+
+
+def _as_text(found: Iterable["vk.Analysis"], paint: Callable[[str, str], str]) -> Iterator[str]:
+    number = None
+    for each in found:
+        if each.document_number != number:
+            number = each.document_number
+            yield printable(f"# {each.document}\n")
+        yield f"{each.as_text(paint)}\n"
 
 
 def _json_array(records: Iterable[object]) -> Iterator[str]:

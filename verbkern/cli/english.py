@@ -1,17 +1,18 @@
-"""The command `setup`."""
+"""The commands `setup` and `lookup`."""
 
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 import verbkern as vk
 from verbkern.cli.checks import check_output
-from verbkern.cli.options import Encoder, Jobs, ParserName
-from verbkern.cli.terminal import say
+from verbkern.cli.options import Encoder, Html, Jobs, Json, ParserName
+from verbkern.cli.terminal import emit, print_json, say
 from verbkern.defaults import DEFAULT_PARSER
 from verbkern.display.tables import text_table
 from verbkern.formats import suffixes
+from verbkern.formats.pages import write_page
 
 
 def setup(
@@ -47,3 +48,27 @@ def setup(
     named = f"{stored} " if output else ""
     say(f"Stored {stored} ({stored.stat().st_size / 1e6:.0f} MB).")
     say(f"Now try: verbkern analyze {named}story.txt")
+
+
+def lookup(
+    query: Annotated[
+        list[str],
+        Argument(
+            metavar="WORD_OR_SENSE", help="Such as give, give up, give-13.1, Giving or give.01."
+        ),
+    ],
+    model: Annotated[
+        Path | None, Option(help="An English model's file, if not the one that is the default.")
+    ] = None,
+    html: Html = None,
+    as_json: Json = False,
+) -> None:
+    """Show what the lexicons say of a word, or the members of a class, frame or roleset."""
+    check_output(html, suffixes.HTML, model)
+    found = vk.lookup(" ".join(query), model)
+    if html:
+        write_page(html, "The lexicons", [found.html()])
+    if as_json:
+        print_json(found.as_json())
+    else:
+        emit([f"{found}\n"], None)

@@ -249,14 +249,14 @@ def _from_framenet(sentence: AnnotatedSentence) -> Annotated:
     tokens, marks = tokenize(sentence), []
     for each in sentence.annotations:
         spans = ((span.role, covered_tokens(span.characters, tokens)) for span in each.spans)
-        pieces = defaultdict(list)
+        pieces: dict[str, list[range]] = defaultdict(list)
         for role, span in spans:
             pieces[role] += [span] * bool(span)
         arguments = [Argument(*own) for own in pieces.items() if own[1]]
         marked = [word for piece in each.target for word in covered_tokens(piece, tokens)]
         # FrameNet marks "there is" from its first word, but the predicate is the verb.
         word = marked[-1] if each.unit.lemma != head_word(each.unit.key[:-2]) == "be" else marked[0]
-        senses = {FRAME: (each.unit.frame,)}
+        senses: dict[str, tuple[str, ...]] = {FRAME: (each.unit.frame,)}
         marks.append(Mark(word, each.unit.key, senses, arguments if each.has_elements else None))
     words = [sentence.text[token.start : token.stop] for token in tokens]
     corpus = Corpus.FULL_TEXT if sentence.document else Corpus.EXEMPLARS

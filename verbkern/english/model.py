@@ -139,6 +139,10 @@ class EnglishModel(StoredModel):
                 found.append(Proposition(reading, roles, name, frame))
         return found
 
+    def _propbank_roles(self) -> list[str]:
+        stages = self._roles.stages.get(ROLESET)
+        return stages.classifier.inventory.roles[NONE] if stages else []
+
     def _classifier(self, key: str | None, sense: str | None = None) -> VerbClassifier:
         """Return the classifier of an inventory, or else the one that has a sense, or the first."""
         if key is not None:
@@ -173,7 +177,9 @@ class EnglishModel(StoredModel):
         Fragments
             The heaviest fragments, with their weights.
         """
-        return self._classifier(None, name).fragments(name, versus, verb, **options)
+        found = self._classifier(None, name).fragments(name, versus, verb, **options)
+        named = self._senses.lexicon.class_name
+        return replace(found, name=named(found.name), versus=found.versus and named(found.versus))
 
     def word_classes(self, verb: str, slot: str, key: str | None = None) -> WordClasses:
         """Find the groups of similar words that pull one slot of a verb toward each sense.
@@ -217,7 +223,15 @@ class EnglishModel(StoredModel):
         (reading,), (clause,) = self._senses.readings(predicates), predicates
         label, _, basis = reading.senses[classifier.label_key_]
         found = classifier.explain(clause.instance, name or (None if label == NONE else label))
-        return replace(found, label=label, basis=basis)
+        named = self._senses.lexicon.class_name
+        margins = {named(sense): margin for sense, margin in found.margins.items()}
+        return replace(
+            found,
+            label=named(label),
+            basis=basis,
+            margins=margins,
+            explained=named(found.explained),
+        )
 
     def _to_archive(self) -> Archive:
         senses, roles = self._senses, self._roles

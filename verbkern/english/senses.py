@@ -267,7 +267,9 @@ class SenseModel:
             own = [placed(each, shape, axis) for axis, each in enumerate(features)]
             triples.append(np.vstack([shared[entries], *own]))
             right = (_are_right(self._candidates(*each), gold.get(each[0])) for each in keyed)
-            allowed.append(math.prod(np.ix_(*(np.array(each, float) for each in right))).ravel())
+            allowed.append(
+                np.einsum("c,f,r->cfr", *(np.array(each, float) for each in right)).ravel()
+            )
         return _maximise(factors, triples, allowed) if triples else {}
 
 

@@ -149,7 +149,7 @@ class Tagger:
 
     def tag(self, cases: Sequence[Case]) -> list[Tags]:
         """Return each case's probabilities."""
-        found = {}
+        found: dict[int, np.ndarray] = {}
         with need("torch", "encoder").inference_mode():
             for batch in _batches(cases, np.arange(len(cases))):
                 scores = self._scores(self._network, [cases[number] for number in batch])

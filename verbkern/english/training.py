@@ -30,7 +30,7 @@ from verbkern.kernels.tree import TreeKernel
 from verbkern.lexicons.unified import INVENTORIES, UnifiedLexicon
 from verbkern.roles.clause import Clause
 from verbkern.roles.senses import RoleLexicon, Senses
-from verbkern.roles.stages import Stages
+from verbkern.roles.stages import Size, Stages
 from verbkern.syntax.labels import NONE
 from verbkern.syntax.sentence import Instance
 from verbkern.vectors.contexts import Encoding, caching_on_disk
@@ -49,6 +49,7 @@ _WEIGHTS = {Corpus.EWT: 1.0, Corpus.FULL_TEXT: 2.0, Corpus.EXEMPLARS: 1.0, Corpu
 # This share of PropBank's predicates is trained with no roleset, for verbs that it does not list.
 _HIDDEN_SENSES = 0.1
 _LANDMARKS = 200
+_SIZE = Size(least_count=4, width=64)  # Larger networks would fill most of the model's file.
 # The tagger is slow to train, so it takes all running text, but few examples of each verb's sense.
 _TAGGED_EXAMPLES = {FRAME: 8, ROLESET: 1}
 # A step takes a name and a function. It returns the function's result, perhaps from an earlier run.
@@ -129,7 +130,7 @@ class Training:
         held_out = [n for n, each in enumerate(self.examples) if self._is_held_out(each)]
         rest = [each for each in self.examples if not self._is_held_out(each)]
         senses = self._senses(list(map(_without_class, rest)) if held_out else rest, {})
-        finder, found = PredicateFinder(senses.classifiers.values(), "all"), {}
+        finder, found = PredicateFinder(senses.classifiers.values(), "all"), dict[int, Instance]()
         for _, group in groupby(held_out, lambda number: id(self.examples[number].parsed)):
             targets = {self.examples[number].instance.target: number for number in group}
             predicates = finder.find(self.examples[min(targets.values())].parsed)
@@ -162,7 +163,7 @@ class Training:
         senses = (each.senses[key][0] for each in examples)
         inventory = Senses(key, None).inventory(senses, arguments, RoleLexicon({}, listed))
         data = _clauses(key, examples), arguments, np.array([_WEIGHTS[e.corpus] for e in examples])
-        return Stages.fitted(*data, inventory, self._kernel, _LANDMARKS, None, 0)
+        return Stages.fitted(*data, inventory, self._kernel, _LANDMARKS, None, 0, _SIZE)
 
     def _tagger(self, stages: dict[str, Stages]) -> Tagger:
         """Train the tagger, and cache on the way what the classifiers need of its sentences."""

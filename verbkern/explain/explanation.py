@@ -21,6 +21,7 @@ class Neighbour(NamedTuple):
     sentence: str
     similarity: float
     in_class: bool
+    label: str | None = None  # its own class, which a model of format 1 does not always know
 
 
 @dataclass(frozen=True)
@@ -133,7 +134,7 @@ class Explanation(Displayable):
 
     def _neighbour_rows(self) -> list[tuple[str, str, str]]:
         return [
-            (f"{n.similarity:.2f}", self.explained if n.in_class else "other", n.sentence)
+            (f"{n.similarity:.2f}", n.label or f"not {self.explained}", n.sentence)
             for n in self.neighbours
         ]
 

@@ -16,7 +16,7 @@ _OPENING = """<!doctype html>
 
 
 def write_page(path: PathLike, title: str, content: Iterable[Markup]) -> None:
-    """Write one HTML file that loads nothing and runs nothing."""
+    """Write one HTML file that loads nothing."""
     suffixes.HTML.check(path)
     with write_text(path) as out:
         out.writelines([_OPENING.format(title=tag("title", title), style=STYLE), tag("h1", title)])

@@ -38,7 +38,12 @@ def write_sheet(
             lineterminator="\n",
         )
         for cells in [header, *([row.get(name, "") for name in header] for row in rows)]:
-            writer.writerow("'" * bool(_FORMULA.match(cell)) + cell for cell in cells)
+            writer.writerow(map(as_text_cell, cells))
+
+
+def as_text_cell(cell: str) -> str:
+    """Put an apostrophe before a text that a spreadsheet would run as a formula."""
+    return "'" + cell if _FORMULA.match(cell) else cell
 
 
 def read_sheet(path: PathLike, known: Sequence[str], required: Sequence[str]) -> list[Row]:

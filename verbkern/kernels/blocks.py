@@ -37,7 +37,7 @@ _BAND = 24
 
 @contextmanager
 def connected(address: str | None) -> Iterator[None]:
-    """Within this context, compute Gram matrices on the Dask scheduler at `address`, if given."""
+    """Within this context, work on the Dask scheduler at `address`, if given."""
     if address is None:
         yield
         return

@@ -201,7 +201,8 @@ class FrameNet:
         AnnotatedSentence
             A sentence's `id`, `text` and `annotations`. Its `document` is None.
         """
-        return (sentence for _, own in self._exemplars_by_unit(pos) for sentence in own)
+        for _, sentences in self._exemplars_by_unit(pos):
+            yield from sentences
 
     def _exemplars_by_unit(
         self, pos: Collection[str] | None = None

@@ -140,7 +140,7 @@ def unify(
         if (entry := lexicon.classes.get(top_class(number))) and name in lexicon.frames:
             entry.element_roles.setdefault(name, {}).update(_spelt_as(entry.roles, roles.items()))
     for name, roleset in propbank.rolesets.items() if propbank else ():
-        by_sense = defaultdict(list)
+        by_sense: dict[str, list[tuple[str, str]]] = defaultdict(list)
         more = semlink.roleset_links.get(name, {}) if semlink else {}
         for number, roles in more.items():
             by_sense[top_class(number)] += roles.items()

@@ -299,19 +299,21 @@ class FrameMapping(Displayable):
         )
 
     def _view(self, scores: scoring.Scores | None, count: int | None) -> Markup:
-        """Return the report's HTML for the first `count` links, or for all if it is None."""
+        """Return the report's HTML for the `count` most doubtful links, or for all of them."""
         lexicons, pairs = self.lexicons, []
-        for row, link in list(zip(self.rows(), self.links.values(), strict=True))[:count]:
+        rows = zip(self.rows(), self.links.values(), strict=True)
+        for row, link in sorted(rows, key=lambda each: report.doubtful_first(each[0]))[:count]:
             theirs = lexicons.class_positions.get(link.verb_class or NONE, Positions())
             pairs.append(
                 report.pair(
                     row, lexicons.frame_positions[link.frame], theirs, self.roles(link.frame)
                 )
             )
-        return join([report.summary(scoring.bands(self.links.values(), None), scores), *pairs])
+        summary = report.summary(scoring.bands(self.links.values(), None), scores)
+        return join([summary, report.searchable(pairs)])
 
     def html(self) -> Markup:
-        """Return the summary and the first five links, as Jupyter shows them.
+        """Return the summary and the five most doubtful links, as Jupyter shows them.
 
         Returns
         -------

@@ -6,7 +6,15 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from verbkern.display.html import Markup, bar, join, table, tag
 from verbkern.mapping.positions import Positions
+from verbkern.mapping.review import PROPOSED
 from verbkern.mapping.scoring import Band, Scores
+from verbkern.syntax.labels import NONE
+
+_FILTER = (
+    "const words = this.value.toLowerCase().split(/\\s+/);"
+    "for (const each of this.closest('div').querySelectorAll('details'))"
+    " each.hidden = !words.every(word => each.textContent.toLowerCase().includes(word))"
+)
 
 
 def summary(bands: Iterable[Band], scores: Scores | None) -> Markup:
@@ -14,6 +22,20 @@ def summary(bands: Iterable[Band], scores: Scores | None) -> Markup:
     if scores:
         return tag("div", *(table(*each) for each in scores.tables()), class_="beside")
     return table(("score", "frames"), (band[:2] for band in bands))
+
+
+def doubtful_first(row: Mapping[str, str]) -> tuple[bool, bool, float]:
+    """Order links by their scores. Frames with no class follow, and then what a person decided."""
+    return row["status"] != PROPOSED, row["class"] == NONE, float(row["score"] or 0)
+
+
+def searchable(sections: Iterable[Markup]) -> Markup:
+    """Put a box above the sections, which hides those that lack any word typed into it."""
+    label = "Search frames, classes and verbs"
+    box = Markup('<input type="search" placeholder="{0}" aria-label="{0}" oninput="{1}" size="40">')
+    return tag(
+        "div", tag("p", box.format(label, _FILTER), " The doubtful links are first."), *sections
+    )
 
 
 def _bar(role: str, counts: Mapping[str, float], colour: str) -> Markup:

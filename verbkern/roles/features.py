@@ -22,8 +22,6 @@ from verbkern.vectors.contexts import WORD_WIDTH, Encoding
 
 Features = tuple[str, ...]  # a value for each kind of feature, always in the same order
 
-# A feature's value must occur this often in training to get weights of its own.
-_LEAST_COUNT = 2
 _ROWS_AT_ONCE = 20_000
 
 # The lengths of `shape_features` and `role_features`. A stored model depends on those features and
@@ -54,12 +52,12 @@ class Vocabulary:
         self._first = np.cumsum([0, *(len(kind) + 1 for kind in values)], dtype=np.int32)
 
     @classmethod
-    def learn(cls, rows: Iterable[Features]) -> tuple[Vocabulary, np.ndarray]:
+    def learn(cls, rows: Iterable[Features], least_count: int) -> tuple[Vocabulary, np.ndarray]:
         """Learn a vocabulary, and number the rows, without holding all their strings in memory."""
         seen, numbers = _number_all(rows)
         values = []
         for column, found in zip(numbers.T, seen, strict=True):
-            is_common = np.bincount(column) >= _LEAST_COUNT
+            is_common = np.bincount(column) >= least_count
             values.append(list(compress(found, is_common)))
             new_numbers = np.where(is_common, is_common.cumsum(), 0)
             column[:] = new_numbers[column]

@@ -24,6 +24,7 @@ from verbkern.roles.senses import AUTO, RoleLexicon, Senses, Thematic
 from verbkern.roles.spans import RoleSpan, role_spans, widened
 from verbkern.roles.stages import (
     PREDICATES_AT_ONCE,
+    Size,
     Stages,
     are_heads,
 )
@@ -181,7 +182,9 @@ class RoleLabeller(SmoothedModel):
             names = np.where(is_hidden, NONE, names).tolist()
         encoding = Encoding.fitted(self.encoder, instances) if self.encoder else None
         data = list(clauses(instances, names)), arguments, weights
-        self.stages_ = Stages.fitted(*data, inventory, kernel, self.landmarks, encoding, self.seed)
+        self.stages_ = Stages.fitted(
+            *data, inventory, kernel, self.landmarks, encoding, self.seed, Size()
+        )
         self.senses_, self.classifier_, self.kernel_ = senses, classifier, kernel
         self._fitted_params = self._params_with(kernel) | {"lexicon": lexicon, "mapping": thematic}
         return self

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
@@ -36,12 +37,18 @@ _LEAST_YIELD = 0.03
 # than it meets in prediction.
 LEAST_CHANCE_IN_TRAINING = 0.05
 
-_CLASSIFIER_WIDTH = 128
 _PHRASES_AT_ONCE = 10_000
 # A batch this small has few senses, and so few roles need to be scored for it.
 _CASES_AT_ONCE = 128
 
 PREDICATES_AT_ONCE = 1_000
+
+
+class Size(NamedTuple):
+    """What decides the size of the networks."""
+
+    least_count: int = 2  # how often a feature's value must occur to get weights of its own
+    width: int = 128  # of classification's hidden layer
 
 
 @dataclass(frozen=True)
@@ -59,13 +66,16 @@ class Identifier:
         gold: Mapping[Clause, Gold],
         weights: Mapping[Clause, float],
         heads: bool,
+        size: Size,
         rng: np.random.Generator,
     ) -> Identifier:
         sample = list(gold)[:: len(gold) // _MOST_PREDICATES + 1]
         paths = _fruitful_paths({clause: gold[clause] for clause in sample}, heads)
         if not (phrases := _candidates(sample, heads, paths)):
             raise VerbkernError("no argument is a phrase near its predicate; roles need parses")
-        vocabulary, features = Vocabulary.learn(shape_features(*each) for each in phrases)
+        vocabulary, features = Vocabulary.learn(
+            (shape_features(*each) for each in phrases), size.least_count
+        )
         answers = np.array([span[:2] in gold[clause] for clause, span in phrases], int)
         shape, own = (len(vocabulary), _IDENTIFIER_WIDTH), _phrase_weights(phrases, weights)
         network = train_network(_cases(features), answers, IS_ARGUMENT, *shape, rng, own)
@@ -122,6 +132,7 @@ class RoleClassifier:
         identified: Sequence[Phrase],
         inventory: RoleInventory,
         dense_features: DenseFeatures,
+        size: Size,
         rng: np.random.Generator,
     ) -> RoleClassifier:
         """Train on the phrases that identification keeps, and on the arguments that it misses.
@@ -136,7 +147,9 @@ class RoleClassifier:
             for bounds in roles
             if (clause, bounds) not in kept
         ]
-        vocabulary, features = Vocabulary.learn(role_features(*each) for each in phrases)
+        vocabulary, features = Vocabulary.learn(
+            (role_features(*each) for each in phrases), size.least_count
+        )
         dense = np.empty((len(phrases), dense_features.width), np.float16)
         for part in progress.slices(len(phrases), _PHRASES_AT_ONCE, "Comparing phrases"):
             dense[part] = dense_features.of(phrases[part])
@@ -148,7 +161,7 @@ class RoleClassifier:
         ]
         was_missed = np.arange(len(phrases)) >= len(identified)
         cases = Inputs(features, dense, _sense_rows(inventory, phrases), was_missed)
-        shape, own = (len(vocabulary), _CLASSIFIER_WIDTH), _phrase_weights(phrases, weights)
+        shape, own = (len(vocabulary), size.width), _phrase_weights(phrases, weights)
         network = train_network(cases, np.array(answers), inventory, *shape, rng, own)
         return cls(inventory, vocabulary, dense_features, network)
 
@@ -199,12 +212,13 @@ class Stages:
         landmarks: int,
         encoding: Encoding | None,
         seed: int,
+        size: Size,
     ) -> Stages:
         heads = are_heads(arguments)
         gold = {c: _gold(c, found, heads) for c, found in zip(predicates, arguments, strict=True)}
         rng = np.random.default_rng(seed)
         weights = dict(zip(predicates, sample_weight / sample_weight.mean(), strict=True))
-        identifier = Identifier.fitted(gold, weights, heads, rng)
+        identifier = Identifier.fitted(gold, weights, heads, size, rng)
         parts = progress.slices(len(predicates), PREDICATES_AT_ONCE, "Finding arguments")
         phrases = [
             phrase
@@ -215,7 +229,9 @@ class Stages:
         dense_features = DenseFeatures.fitted(
             [phrases[number] for number in chosen], kernel, encoding
         )
-        classifier = RoleClassifier.fitted(gold, weights, phrases, inventory, dense_features, rng)
+        classifier = RoleClassifier.fitted(
+            gold, weights, phrases, inventory, dense_features, size, rng
+        )
         relations = frozenset(_relations(predicates))
         return cls(identifier, classifier, relations, Thresholds(), repeatable_roles(arguments))
 

@@ -7,7 +7,7 @@ import json
 import math
 import zipfile
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from tokenize import TokenError
@@ -150,8 +150,11 @@ class _Unseekable(io.BufferedIOBase):
         return self._file.write(data)
 
 
-def read_archive(path: PathLike) -> Archive:
-    """Read a file of this format version or an older one, and check every member's CRC."""
+def read_archive(path: PathLike, only: Container[str] | None = None) -> Archive:
+    """Read a file of this format version or an older one, and check every member's CRC.
+
+    `only` names the arrays to read, if not all are needed.
+    """
     if not is_archive(path):
         cause = "models come before inputs, and `fit` or `roles fit` makes one"
         raise file_error(path, None, f"not a verbkern model; {cause}")
@@ -164,6 +167,7 @@ def read_archive(path: PathLike) -> Archive:
             require(isinstance(header, dict) and header.get("format") == FORMAT, "unknown format")
             is_known = Archive(header, {}).value("version", Count) <= VERSION
             members = [name for name in zipped.namelist() if name != _HEADER and is_known]
+            members = [name for name in members if only is None or name[:-4] in only]
             arrays = {name[:-4]: _read_array(zipped, name) for name in members}
         except _UNREADABLE as error:
             raise VerbkernError("it is cut short" if "not a zip" in str(error) else error) from None

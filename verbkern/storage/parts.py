@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from functools import partial
 from inspect import signature
 from os import PathLike
 from typing import Any, Literal
@@ -146,6 +147,10 @@ def store_trees(trees: Sequence[Tree]) -> Archive:
 
 
 def restore_trees(archive: Archive) -> list[Tree]:
+    return _restore_forest(archive).trees()
+
+
+def _restore_forest(archive: Archive) -> Forest:
     forest = Forest(
         archive.value("labels", list[str]),
         archive.array("label", np.int32),
@@ -153,7 +158,7 @@ def restore_trees(archive: Archive) -> list[Tree]:
         archive.array("tree_start", np.int64),
     )
     require(forest.is_well_formed(), "its trees are malformed")
-    return forest.trees()
+    return forest
 
 
 def store_examples(examples: Sequence[Mapping[str, Any]]) -> Archive:
@@ -182,23 +187,48 @@ def _store_column(column: list[Any]) -> Archive:
     return Archive(header | {"kind": "trees"}, arrays)
 
 
-def restore_examples(archive: Archive) -> list[dict[str, Any]]:
-    columns = [_restore_column(archive.part(view)) for view in archive.header]
-    require(len(set(map(len, columns))) < 2, "its views differ in length")
-    return [dict(zip(archive.header, row, strict=True)) for row in zip(*columns, strict=True)]
+class _OnDemand(Sequence[Any]):
+    """Stored items that become objects only when they are asked for.
+
+    A large model has hundreds of thousands of trees, and a short text needs few of them.
+    """
+
+    def __init__(self, length: int, item: Callable[[int], Any]) -> None:
+        self._places, self._item = range(length), item
+
+    def __len__(self) -> int:
+        return len(self._places)
+
+    def __getitem__(self, place: Any) -> Any:
+        own = self._places[place]
+        return list(map(self._item, own)) if isinstance(own, range) else self._item(own)
+
+    def __iter__(self) -> Iterator[Any]:
+        return map(self._item, self._places)
 
 
-def _restore_column(part: Archive) -> Sequence[Any]:
+def _row(columns: Mapping[str, Any], place: int) -> dict[str, Any]:
+    return {view: column[place] for view, column in columns.items()}
+
+
+def restore_examples(archive: Archive) -> Sequence[dict[str, Any]]:
+    columns = {view: _restore_column(archive.part(view)) for view in archive.header}
+    require(len(lengths := set(map(len, columns.values()))) < 2, "its views differ in length")
+    return _OnDemand(sum(lengths), partial(_row, columns))
+
+
+def _restore_column(part: Archive) -> Sequence[Any] | np.ndarray:
     kind = part.value("kind", Literal["names", "features", "trees", "vectors", "contextual trees"])
     if kind == "names":
         return part.value("names", list[str])
     if kind == "features":
         return part.value("features", list[dict[str, float]])
     if kind == "trees":
-        return restore_trees(part)
+        forest = _restore_forest(part)
+        return _OnDemand(len(forest.tree_start) - 1, forest.tree)
     vectors = part.array("vectors", np.float16, np.float32, np.float64, ndim=2)
     if kind == "vectors":
-        return list(vectors)
+        return vectors
     trees = restore_trees(part)
     ends = np.cumsum([0, *(sum(map(is_lexical, tree.labels)) for tree in trees)])
     require(vectors.shape == (ends[-1], WORD_WIDTH), "some words lack their vectors")

@@ -102,7 +102,7 @@ class _KernelModel(KernelEstimator, StoredModel):
         """Rebuild a fitted model from a file that must hold `function_count` functions."""
         (kernel,) = parts.restore_kernels(archive.part("kernel"), ["fitted"], n_jobs)
         require(kernel, "it lacks its kernel")
-        examples: list[Any] = parts.restore_examples(archive.part("examples"))
+        examples: list[Any] = list(parts.restore_examples(archive.part("examples")))
         examples = examples if kernel.views() else [each.get("tree") for each in examples]
         functions = restore_functions(archive.part("machines"), len(examples))
         require(set(functions) == set(map(str, range(function_count))), "it lacks some SVMs")
@@ -270,7 +270,7 @@ class TreeClassifier(ClassifierMixin, _KernelModel):
         return [spellings.known(str(label)) for label in class_labels(y)]
 
     def _to_archive(self) -> Archive:
-        header, arrays = super()._to_archive()
+        header, arrays, _ = super()._to_archive()
         return Archive(header | {"classes": self.classes_.tolist()}, arrays)
 
     @classmethod

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence, Sized
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Sized
 from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import Any
@@ -26,6 +26,7 @@ _SETUP_ROWS, _SETUP_VALUES = 40, 20_000
 # Up to _FEW examples are predicted one by one, and the merged support vectors of the last
 # _MOST_MERGED sets of classes are cached for that.
 _FEW, _MOST_MERGED = 8, 128
+_LARGE = 10_000  # Indexing this many support examples takes a noticeable part of a second.
 
 
 class SupportSet:
@@ -39,6 +40,8 @@ class SupportSet:
         self, kernel: Kernel, examples: Sequence[Any], functions: Mapping[str, DecisionFunction]
     ) -> None:
         self.kernel, self.examples, self.functions = kernel, examples, functions
+
+    _indexed_in_parts = 0  # how many support examples `_part_for` has handed out
 
     @staticmethod
     def renumber(
@@ -54,7 +57,20 @@ class SupportSet:
 
     @cached_property
     def indexed_examples(self) -> Indexed:
-        return self.kernel.index(self.examples)
+        return self.kernel.index(list(self.examples))
+
+    def _part_for(self, names: Iterable[str]) -> SupportSet:
+        """Return a set with only some functions, if that is quicker than indexing all the support.
+
+        Once the parts have cost half as much as the whole, the whole is indexed and kept.
+        """
+        if len(self.examples) < _LARGE or "indexed_examples" in vars(self):
+            return self
+        used, functions = self.renumber({name: self.functions[name] for name in names})
+        self._indexed_in_parts += len(used)
+        if self._indexed_in_parts > len(self.examples) / 2:
+            return self
+        return SupportSet(self.kernel, [self.examples[n] for n in used.tolist()], functions)
 
     @cached_property
     def _merged(self) -> Callable[[tuple[str, ...]], tuple[Indexed, np.ndarray]]:
@@ -93,8 +109,9 @@ class SupportSet:
         if trained := {
             name: at for name, at in wanted.items() if len(self.functions[name].support)
         }:
-            add = self._add_for_few if len(examples) <= _FEW else self._add_for_many
-            add(self.index(examples), trained, margins)
+            part = self._part_for(trained)
+            add = part._add_for_few if len(examples) <= _FEW else part._add_for_many
+            add(part.index(examples), trained, margins)
         return margins
 
     def _add_for_few(

@@ -30,6 +30,11 @@ class Forest(NamedTuple):
         arities = chain.from_iterable([tree.arities for tree in trees])
         return cls(list(numbers), label, np.fromiter(arities, np.int32, len(label)), tree_start)
 
+    def tree(self, number: int) -> Tree:
+        span = slice(*self.tree_start[number : number + 2].tolist())
+        labels = list(map(self.names.__getitem__, self.label[span].tolist()))
+        return Tree.from_preorder(labels, self.arity[span].tolist())
+
     def trees(self) -> list[Tree]:
         labels = np.array(self.names, dtype=object)[self.label].tolist()
         arities, bounds = self.arity.tolist(), self.tree_start.tolist()

@@ -272,7 +272,7 @@ class Encoding:
 
         The contexts of `instances`, which are among them, are cached in the same pass.
         """
-        found = {}
+        found: dict[Words, np.ndarray] = {}
         with _cache() as cached:
             encoder = load_encoder(self.moved_to(self.name).name)
             for encoded, records in _encoded(encoder, sentences, instances):

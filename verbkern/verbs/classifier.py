@@ -307,6 +307,7 @@ class VerbClassifier(ClassifierMixin, SmoothedModel):
         self.kernel_, self.views_, self.inventory_ = kernel, views, trainer.inventory
         self.support_, self.unseen_ = SupportSet(whole, support, functions), unseen or None
         self.sentences_: list[str] | None = [str(data.instances[number]) for number in used]
+        self._sentence_labels: list[str] | None = data.labels[used].tolist()
         self.calibration_, self.units_, self.label_codes_ = calibration, bool(self.units), codes
         self.entries_ = Entries(self.inventory_.counts, self.units_)
         self.label_key_ = data.instances[0].key or "Class"
@@ -634,7 +635,7 @@ class VerbClassifier(ClassifierMixin, SmoothedModel):
 
     def _explainer(self) -> explaining.Explainer:
         check_is_fitted(self)
-        state = self.views_, self.inventory_, self.support_, self.sentences_
+        state = self.views_, self.inventory_, self.support_, self.sentences_, self._sentence_labels
         return explaining.Explainer(*state, self.unseen_, self.calibration_.inverse_temperature)
 
     def use_encoder(self, name: str) -> Self:
@@ -681,6 +682,7 @@ class VerbClassifier(ClassifierMixin, SmoothedModel):
             "calibration": self.calibration_._asdict(),
             **encoding.header,
         }
+        header |= {"sentence_labels": self._sentence_labels} if self.keep_sentences else {}
         arrays = dict(encoding.arrays)
         if views.usual_topic is not None:
             arrays["usual_topic"] = views.usual_topic
@@ -715,7 +717,10 @@ class VerbClassifier(ClassifierMixin, SmoothedModel):
         model.relations_ = archive.value("relations", frozenset[str] | None)
         model.sentences_ = archive.value("sentences", list[str] | None)
 
-        examples = parts.restore_examples(archive.part("examples"))
+        has_labels = "sentence_labels" in archive.header
+        labels = archive.value("sentence_labels", list[str] | None) if has_labels else None
+        model._sentence_labels, examples = labels, parts.restore_examples(archive.part("examples"))
+        require(len(labels or examples) == len(examples), "it lacks its sentences' classes")
         functions = restore_functions(archive.part("machines"), len(examples))
         require(isinstance(whole, KernelSum | KernelProduct), "it lacks its kernel")
         require((used := {VERB, *whole.views()}) <= views.names(), "it has odd views")

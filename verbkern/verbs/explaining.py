@@ -48,6 +48,7 @@ class Explainer:
     inventory: Inventory
     support: SupportSet
     sentences: Sequence[str] | None
+    sentence_labels: Sequence[str] | None
     unseen: UnseenRanker | None
     inverse_temperature: float
 
@@ -132,9 +133,17 @@ class Explainer:
                 self.sentences[function.support[n]],
                 float(values[n]),
                 bool(function.dual_coef[n] > 0),
+                self._class_of(function.support[n]),
             )
             for n in np.argsort(-values, kind="stable")[:_NEIGHBOURS]
         ]
+
+    def _class_of(self, example: int) -> str | None:
+        """Return a support example's class: as stored, or else the one that it speaks for."""
+        if self.sentence_labels:
+            return self.sentence_labels[example]
+        functions = self.support.functions.items()
+        return next((n for n, f in functions if example in f.support[f.dual_coef > 0]), None)
 
     def word_classes(self, verb: str, slot: str) -> WordClasses:
         verb, part = self._known_verb(verb), self._tree_part(TREE)

@@ -1,0 +1,188 @@
+"""Collections of documents: a folder of text files, a table, JSON Lines, or texts in Python."""
+
+from __future__ import annotations
+
+import csv
+import json
+import warnings
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from verbkern.errors import VerbkernError, VerbkernWarning, file_error
+from verbkern.formats.files import PathLike, read_text
+from verbkern.formats.plain_text import checked_prose
+from verbkern.formats.suffixes import format_suffix
+from verbkern.syntax.classes import is_missing
+
+_TABLES, _JSON_LINES = (".csv", ".tsv"), (".jsonl", ".ndjson")
+_TEXT_FILES = (".txt", ".text", ".md", "")
+_SEPARATORS = ",\t;|"
+_NO_SEPARATOR = "\x1f"  # In a table of one column, no character divides a line.
+_HEADER_WITHIN = 20  # lines, since a title and notes may stand above it
+_LONGEST_CELL = 50_000_000
+
+
+class Document(NamedTuple):
+    """A text in parts, such as its lines. A text that is not one of a collection has no id."""
+
+    id: Any
+    parts: Iterable[str]
+
+
+def is_collection(path: PathLike) -> bool:
+    return Path(path).is_dir() or has_columns(path)
+
+
+def has_columns(path: PathLike) -> bool:
+    return format_suffix(path) in (*_TABLES, *_JSON_LINES) and not Path(path).is_dir()
+
+
+def read_documents(
+    path: PathLike, text_column: str | None, id_column: str | None, skip_bad: bool = False
+) -> Iterator[Document]:
+    """Yield the documents of a folder, a table or JSON Lines. Without ids, they count from 1."""
+    if Path(path).is_dir():
+        yield from _in_folder(Path(path), skip_bad)
+        return
+    with read_text(path) as lines:
+        read = _in_json_lines if format_suffix(path) in _JSON_LINES else _in_table
+        for number, (name, text) in enumerate(read(path, lines, text_column, id_column), 1):
+            yield Document(str(number) if name is None else name, [text])
+
+
+def as_documents(texts: Any) -> Iterator[Document]:
+    """Yield texts by their keys in a mapping or a pandas Series, or else by their places."""
+    for name, text in texts.items() if hasattr(texts, "items") else enumerate(texts):
+        if not isinstance(text, str) and not is_missing(text):
+            raise VerbkernError(f"the document {name!r} is not a string, but {text!r:.40}")
+        yield Document(name, [text] if isinstance(text, str) else [])
+
+
+def _in_folder(folder: Path, skip_bad: bool) -> Iterator[Document]:
+    """Yield the text files under a folder. Each one's id is its path there."""
+    names = sorted(
+        file.relative_to(folder).as_posix() for file in folder.rglob("*") if file.is_file()
+    )
+    names = [name for name in names if "/." not in f"/{name}" and "__MACOSX/" not in name]
+    others = Counter(suffix for name in names if (suffix := format_suffix(name)) not in _TEXT_FILES)
+    listed = ", ".join(f"{count:,} {suffix}" for suffix, count in others.most_common(4))
+    if len(names) == others.total():
+        raise file_error(folder, None, f"it has no text file (.txt){listed and ', only '}{listed}")
+    if others:
+        _warn(f"{folder}: only text files are read, and not these: {listed}")
+    for name in (name for name in names if format_suffix(name) in _TEXT_FILES):
+        try:
+            with read_text(folder / name) as lines:
+                parts = list(checked_prose(folder / name, lines))
+        except VerbkernError as error:
+            if not skip_bad:
+                raise VerbkernError(f"{error}, or leave such files out with --skip-bad") from None
+            _warn(f"left out {error}")
+            continue
+        yield Document(name, parts)
+
+
+def _warn(message: str) -> None:
+    warnings.warn(message, VerbkernWarning, stacklevel=2)
+
+
+def _in_json_lines(
+    path: PathLike, lines: Iterable[str], text_column: str | None, id_column: str | None
+) -> Iterator[tuple[str | None, str]]:
+    for number, line in enumerate(lines, 1):
+        if not line.strip():
+            continue
+        try:
+            # Numbers stay as they are written, so that an id is not altered.
+            record = json.loads(line, parse_int=str, parse_float=str, parse_constant=lambda _: None)
+        except (ValueError, RecursionError) as error:
+            cause = f"not one JSON object a line ({getattr(error, 'msg', 'too deep')})"
+            raise file_error(path, number, cause) from None
+        if not isinstance(record, dict):
+            raise file_error(path, number, "not one JSON object a line")
+        values = list(record.values())
+        text, name = _columns(path, number, list(record), text_column, id_column)
+        if not all(isinstance(values[n], str | None) for n in (text, name) if n is not None):
+            raise file_error(path, number, "the text and the id must be strings or numbers")
+        yield None if name is None else values[name] or "", values[text] or ""
+
+
+def _in_table(
+    path: PathLike, lines: Iterable[str], text_column: str | None, id_column: str | None
+) -> Iterator[tuple[str | None, str]]:
+    csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
+    opening = list(islice(lines := iter(lines), _HEADER_WITHIN))
+    if any("\0" in line for line in opening):
+        raise file_error(path, None, "not UTF-8 text; save it as UTF-8")
+    if not any(map(str.strip, opening)):
+        return
+    above, separator, header = _header(opening, text_column or "text")
+    text, name = _columns(path, above + 1, header, text_column, id_column)
+    rest = chain(opening[above + 1 :], lines)
+    reader = csv.reader(rest, delimiter=separator, strict=True, skipinitialspace=separator != "\t")
+    while True:
+        line = above + 2 + reader.line_num
+        try:
+            cells = next(reader, None)
+        except csv.Error as error:
+            cause = f"a cell that opens with a quotation mark is malformed ({error})"
+            raise file_error(
+                path, line, f"{cause}; quote it whole, and double those inside"
+            ) from None
+        if cells is None:
+            return
+        if any(map(str.strip, cells[len(header) :])):
+            cause = f"it has more cells than the header; quote each text that holds {separator!r}"
+            raise file_error(path, line, cause)
+        if any(map(str.strip, cells)):
+            cells += [""] * (len(header) - len(cells))
+            yield None if name is None else cells[name].strip(), cells[text]
+
+
+def _header(opening: Sequence[str], column: str) -> tuple[int, str, list[str]]:
+    """Find the header, under any title: how many lines are above it, its separator and its cells.
+
+    It is the first line that has the text's column. If none has, the first that has the most cells
+    is returned, for an error message.
+    """
+    readings = []
+    for above, line in enumerate(opening):
+        rows = {
+            each: next(csv.reader([line], delimiter=each, skipinitialspace=each != "\t"), [])
+            for each in _SEPARATORS
+        }
+        for separator, cells in sorted(rows.items(), key=lambda each: -len(each[1])):
+            if _plain(column) in map(_plain, cells):
+                return above, separator if len(cells) > 1 else _NO_SEPARATOR, cells
+            names = [cell for cell in cells if 0 < len(cell.split()) <= 4]
+            readings.append((len(names), -above, separator, cells))
+    _, above, separator, cells = max(readings)
+    return -above, separator, cells
+
+
+def _plain(name: str) -> str:
+    return " ".join(name.lower().replace("_", " ").split())
+
+
+def _columns(
+    path: PathLike, line: int, names: Sequence[str], text_column: str | None, id_column: str | None
+) -> tuple[int, int | None]:
+    """Return the places of the text and of the id. By default they are named `text` and `id`."""
+
+    def place(option: str, given: str | None, is_needed: bool) -> int | None:
+        exact = [n for n, name in enumerate(names) if name == (given or option)]
+        found = exact or [
+            n for n, name in enumerate(names) if _plain(name) == _plain(given or option)
+        ]
+        if len(found) > 1:
+            raise file_error(path, line, f"two columns are named {given or option!r}")
+        if not found and is_needed:
+            listed = ", ".join(repr(name[:30]) for name in names[:12])
+            cause = f"there is no column {given or option!r}, only {listed}"
+            raise file_error(path, line, f"{cause}; name one with --{option}-column")
+        return found[0] if found else None
+
+    return place("text", text_column, True) or 0, place("id", id_column, bool(id_column))
