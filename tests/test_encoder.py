@@ -189,3 +189,16 @@ def test_roles_with_an_encoder(encoders, tmp_path):
     assert model.score(X, y) > 0.9
     with pytest.raises(vk.VerbkernError, match="other weights"):
         vk.Analyzer(tmp_path / "roles.vk", encoder=encoders[1])
+
+
+@pytest.mark.filterwarnings("ignore:not the pinned")
+def test_the_english_model_with_an_encoder(encoders, english_sources, parser, tmp_path):
+    file = vk.setup(tmp_path / "e.vk", data=english_sources, parser=parser, encoder=encoders[0])
+    text = "The judge ordered the company to repay its customers."
+    verb = vk.analyze(text, file, parser=parser)[0].verbs[0]
+    assert (verb.roleset, verb.roles[0].text) == ("order.01", "The judge")
+    assert verb.roles[0].names == {"VerbNet": "Agent", "Frame": "Speaker", "Roleset": "ARG0"}
+    moved = shutil.copytree(encoders[0], tmp_path / "moved")
+    assert vk.analyze(text, file, parser=parser, encoder=str(moved))[0].verbs[0] == verb
+    with pytest.raises(vk.VerbkernError, match="other weights"):
+        vk.load_model(file, encoder=encoders[1])

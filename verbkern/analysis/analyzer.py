@@ -9,7 +9,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from itertools import accumulate, chain, count, islice
-from numbers import Real
 from pathlib import Path
 from typing import Any
 
@@ -114,7 +113,7 @@ class Analyzer:
         lines: bool = False,
         min_confidence: float = 0.0,
     ) -> None:
-        if not isinstance(min_confidence, Real) or not 0 <= min_confidence <= 1:
+        if not isinstance(min_confidence, int | float) or not 0 <= min_confidence <= 1:
             raise VerbkernError(f"the least confidence must be from 0 to 1, not {min_confidence!r}")
         if not all(isinstance(name, str | os.PathLike) for name in (mapping or "", parser)):
             raise VerbkernError(

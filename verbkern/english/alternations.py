@@ -15,7 +15,7 @@ from verbkern.syntax.arguments import OBJECT, PARTICLE, SUBJECT
 from verbkern.syntax.relations import NO_ARGUMENT, base
 
 SECOND_OBJECT, OBLIQUE, ADVERB, ADJECTIVE = "second object", "oblique", "adverb", "adjective"
-FINITE, INFINITIVE, GERUND = CLAUSES = "finite", "infinitive", "gerund"
+FINITE, QUESTION, INFINITIVE, GERUND = CLAUSES = "finite", "question", "infinitive", "gerund"
 # Where a frame names no preposition, it gives one of these kinds.
 _SOURCE = frozenset({"from", "out", "off"})
 _GOAL = frozenset({"to", "into", "onto", "toward", "towards", "for", "at", "on", "in"})
@@ -31,10 +31,11 @@ _PREPOSITIONS = {
 }
 # What a slot adds to a frame's fit: if a phrase of just its kind fills it, and if one of a similar
 # kind does. A link for that phrase adds `_LINK` if it names the slot's role, and else takes it off.
-_EXACT, _SIMILAR, _LINK = 2.0, 0.5, 1.2
-# What a frame loses for an empty slot, and for a core argument that has no slot. A subject is often
-# left unsaid, so its absence says little.
-_EMPTY, _EMPTY_SUBJECT, _LEFT_OVER = 1.5, 0.2, 1.0
+_EXACT, _SIMILAR, _LINK = 2.0, 0.2, 0.3
+_ANY_PREPOSITION = 0.5  # in place of `_EXACT`, where the frame names none
+# What a frame loses for an empty slot, for a core argument that has no slot, and for an Agent that
+# PropBank does not call ARG0. These weights were chosen on half of VerbNet's examples.
+_EMPTY, _LEFT_OVER, _ODD_AGENT = 1.0, 1.0, 1.5
 
 
 class Phrase(NamedTuple):
@@ -44,6 +45,8 @@ class Phrase(NamedTuple):
     preposition: str = ""
     is_core: bool = True
     linked: str | None = None  # the thematic role that another inventory's role is linked to
+    may_be_agent: bool = True
+    word: str = ""  # an adverb that some frame requires, such as "together"
 
 
 class _Slot(NamedTuple):
@@ -70,6 +73,8 @@ def phrases_of(clause: Clause, heads: Sequence[int]) -> list[Phrase]:
         tag = parse.sentence.universal_tag(head)
         if slot in (SUBJECT, OBJECT):
             function, marker = slot, ""
+        elif marker == "by" and clause.voice != "active" and tag != "VERB":
+            function, marker = SUBJECT, ""
         elif head in clause.ancestors[1:] and tag != "VERB" and head < clause.target:
             function, marker = OBJECT if clause.has_subject else SUBJECT, ""
         elif (tag in ("VERB", "AUX") or "cop" in below) and relations[clause.target] != "cop":
@@ -77,6 +82,9 @@ def phrases_of(clause: Clause, heads: Sequence[int]) -> list[Phrase]:
             is_gerund = verb == "VBG" and "aux" not in below
             is_infinitive = verb == "VB" and (marker == "to" or "nsubj" not in below)
             function = GERUND if is_gerund else INFINITIVE if is_infinitive else FINITE
+            opening = parse.first[head]
+            if tags[opening] in ("WP", "WRB", "WDT") or parse.lemmas[opening] in ("whether", "if"):
+                function = QUESTION
             marker = marker if is_gerund else ""
         elif marker and head not in clause.ancestors:
             function = OBLIQUE
@@ -85,9 +93,12 @@ def phrases_of(clause: Clause, heads: Sequence[int]) -> list[Phrase]:
         else:
             is_first = head < clause.target and SUBJECT not in clause.slots.values()
             function = SUBJECT if is_first and clause.voice == "active" else OBJECT
+        word = parse.lemmas[head] if parse.lemmas[head] in ("together", "apart") else ""
         if function == OBJECT and any(each.function == OBJECT for each in found):
             function = SECOND_OBJECT
-        found.append(Phrase(function, marker, relation not in ("obl", "advmod", "advcl")))
+        found.append(
+            Phrase(function, marker, relation not in ("obl", "advmod", "advcl"), word=word)
+        )
     return found
 
 
@@ -107,37 +118,40 @@ def best_fit(frames: Sequence[SyntacticFrame], phrases: Sequence[Phrase]) -> Fit
 def _fit(frame: SyntacticFrame, phrases: Sequence[Phrase]) -> Fit:
     """Put each phrase in at most one slot, so that the frame's score is highest."""
     slots = list(_slots(frame))
-    empty = [_EMPTY_SUBJECT if each.function == SUBJECT else _EMPTY for each in slots]
     left_over = [_LEFT_OVER * each.is_core for each in phrases]
     gains = np.zeros((len(phrases), len(slots)))
     for row, phrase in enumerate(phrases):
         for column, slot in enumerate(slots):
             if likeness := _likeness(phrase, slot):
                 link = phrase.linked and (_LINK if phrase.linked == slot.role else -_LINK)
-                gains[row, column] = likeness + (link or 0) + left_over[row] + empty[column]
+                is_odd = slot.role in ("Agent", "Causer") and not phrase.may_be_agent
+                own = likeness + (link or 0) - _ODD_AGENT * is_odd
+                gains[row, column] = own + left_over[row] + _EMPTY
     pairs = [pair for pair in zip(*linear_sum_assignment(-gains), strict=True) if gains[pair] > 0]
-    score = sum(gains[pair] for pair in pairs) - sum(empty) - sum(left_over)
+    score = sum(gains[pair] for pair in pairs) - _EMPTY * len(slots) - sum(left_over)
     roles = {int(row): slots[column].role for row, column in pairs if slots[column].role}
     return Fit(frame, round(float(score), 3), roles)
 
 
 def _likeness(phrase: Phrase, slot: _Slot) -> float:
+    if phrase.word and slot.function == phrase.word:
+        return _EXACT
     if slot.function == OBLIQUE or phrase.preposition:
         is_listed = phrase.preposition in slot.prepositions
         if slot.function == OBLIQUE and phrase.preposition and (is_listed or not slot.prepositions):
-            return _EXACT if is_listed else _SIMILAR
+            return _EXACT if is_listed else _ANY_PREPOSITION
         return _SIMILAR if phrase.linked == slot.role and slot.function != SUBJECT else 0.0
     if phrase.function == slot.function:
         return _EXACT
     if phrase.function in CLAUSES and slot.function in CLAUSES:
         return 2 * _SIMILAR
     # VerbNet writes many a clause and adjective as a plain NP.
-    is_complement = phrase.function in (*CLAUSES, ADJECTIVE) and phrase.is_core
+    is_complement = phrase.function == ADJECTIVE or (phrase.function in CLAUSES and phrase.is_core)
     return _SIMILAR if is_complement and slot.function in (OBJECT, SECOND_OBJECT) else 0.0
 
 
 def _slots(frame: SyntacticFrame) -> Iterator[_Slot]:
-    """Yield the slots of a frame. A word that it requires is a slot that nothing fills."""
+    """Yield the slots of a frame. A word that it requires is a slot of its own kind."""
     function, prepositions = SUBJECT, None
     for (category, value), marks in zip(frame.slots, frame.restrictions, strict=True):
         words = {word.partition("_")[0] for word in re.split(r"[\s|?]+", value) if word}
@@ -147,21 +161,25 @@ def _slots(frame: SyntacticFrame) -> Iterator[_Slot]:
             kinds = (_PREPOSITIONS.get(mark.partition("_")[0], ()) for mark in marks)
             prepositions = frozenset(words).union(*kinds)
         elif category != "NP":
-            own = {"ADV": ADVERB, "ADJ": ADJECTIVE}.get(category, category)
+            own = {"ADV": ADVERB, "ADJ": ADJECTIVE}.get(category, value)
             yield _Slot(own, frozenset(), value if category != "LEX" else "")
         elif prepositions is not None:
             yield _Slot(OBLIQUE, prepositions, value.lstrip("?"))
             prepositions = None
         else:
             kind = next(filter(None, map(_kind_of, marks)), None) if function != SUBJECT else None
+            is_adjective = function == SECOND_OBJECT and "ADJ" in frame.description
+            kind = kind or (ADJECTIVE if is_adjective else None)
             yield _Slot(kind or function, frozenset(), value.lstrip("?"))
             function = SECOND_OBJECT if function == OBJECT and not kind else function
 
 
 def _kind_of(restriction: str) -> str | None:
     """Return the kind of phrase that a restriction such as `oc_to_inf` asks for."""
+    if restriction.startswith(("wh", "how")):
+        return QUESTION
     if restriction.endswith(("_inf", "to_be")):
         return INFINITIVE
-    if restriction.endswith(("_comp", "_extract", "quotation", "sentential")):
+    if restriction.endswith(("_comp", "quotation", "sentential")):
         return FINITE
     return GERUND if restriction.endswith("_ing") else ADVERB if restriction == "adv_loc" else None

@@ -5,15 +5,18 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import groupby
 
 from verbkern.english.corpora import Corpus
 from verbkern.english.examples import Example
 from verbkern.formats.targets import FRAME, ROLESET, VERB_CLASS, lexical_unit
 from verbkern.kernels.tree import TreeKernel
 from verbkern.lexicons.unified import UnifiedLexicon
+from verbkern.syntax.labels import NONE
 from verbkern.syntax.multiword import entry_name
 from verbkern.verbs.classifier import VerbClassifier
 from verbkern.verbs.data import labelled
+from verbkern.verbs.predicates import PredicateFinder
 
 # The most examples of one sense of one word from one corpus. An SVM's time grows with their square.
 _MOST_EXAMPLES = {VERB_CLASS: 100, FRAME: 200, ROLESET: 400}
@@ -24,7 +27,7 @@ _LINKED_WEIGHT, _ENOUGH_LABELS = 0.3, 3
 _TREE_SHARE = 0.3  # beside an encoder
 # How often each entry has each sense, by entry and sense.
 # Under BY_ROLESET, the classes are counted by roleset and not by entry.
-BY_ROLESET = "by roleset"
+BY_ROLESET, SKIPPED = "by roleset", "skipped"
 Counts = dict[str, dict[str, float]]
 
 
@@ -117,5 +120,18 @@ def sense_counts(
                 own[label] = own.get(label, 0) + 1 / len(labels)
         if key == VERB_CLASS and _is_annotated(key, example):
             own = counts.setdefault(BY_ROLESET, {}).setdefault(example.senses[ROLESET][0], {})
-            own[example.senses[key][0]] = own.get(example.senses[key][0], 0) + 1
+            own[example.senses[key][0]] = own.get(example.senses[key][0], 0.0) + 1
+    if key == FRAME:
+        counts[SKIPPED] = _skipped(classifier, examples)
     return {str(kind): own for kind, own in counts.items() if own}
+
+
+def _skipped(classifier: VerbClassifier, examples: Sequence[Example]) -> Counts:
+    """Count the verbs of FrameNet's full text that its annotators gave no frame."""
+    finder, skipped = PredicateFinder([classifier]), Counter[str]()
+    full_text = (each for each in examples if each.corpus == Corpus.FULL_TEXT)
+    for _, group in groupby(full_text, lambda each: id(each.parsed)):
+        own = {each.instance.target: each.parsed for each in group}
+        found = (each for each in finder.find(own[min(own)]) if each.target not in own)
+        skipped.update(map(classifier.entries_.key, found))
+    return {entry: {NONE: float(count)} for entry, count in sorted(skipped.items())}

@@ -20,7 +20,7 @@ from scipy import sparse
 from scipy.optimize import minimize
 
 from verbkern.english.alternations import Phrase, best_fit, syntactic_phrases
-from verbkern.english.classifiers import BY_ROLESET, Counts
+from verbkern.english.classifiers import BY_ROLESET, SKIPPED, Counts
 from verbkern.formats.targets import FRAME, ROLESET, VERB_CLASS
 from verbkern.lexicons.unified import INVENTORIES, UnifiedLexicon
 from verbkern.roles.clause import Clause
@@ -41,6 +41,11 @@ _AGREEMENT = {
     f"{ROLESET} and {VERB_CLASS}, linked, taken": 1.0,
     f"{ROLESET} and {FRAME}, linked, taken": 0.7,
 }
+# A verb whose senses are listed is labelled at least this often, and a listed frame then has about
+# these odds against `none`.
+_USUALLY_LABELLED, _ODDS_OF_LISTED = 0.1, 10
+# These rolesets are of auxiliaries, as in "going to", which have no class.
+_AUXILIARIES = frozenset({"be.03", "do.01", "get.03", "go.04", "have.01", "have.02"})
 _SHRINKAGE = 0.5
 _MOST_CACHED = 2**14
 Features = dict[str, float]
@@ -104,6 +109,7 @@ class SenseModel:
         """Score every triple by what does not depend on the sentence, and by `_AGREEMENT`."""
         keyed = zip(INVENTORIES, entries, strict=True)
         singles = [self._scores(self._sense_features(*own)) for own in keyed]
+        singles[INVENTORIES.index(FRAME)][-1] += self._unlisted(entries[INVENTORIES.index(FRAME)])
         scores = sum(np.ix_(*singles), np.zeros(list(map(len, singles))))
         agreement = np.zeros_like(scores)
         for pair in _PAIRS:
@@ -111,7 +117,22 @@ class SenseModel:
             features = self._link_features(entries, *pair)
             scores += np.reshape(self._scores(features), shape)
             agreement += np.reshape([sum(_AGREEMENT.get(n, 0) for n in f) for f in features], shape)
+        is_auxiliary = [name in _AUXILIARIES for name in self._candidates(ROLESET, entries[-1])]
+        agreement[:-1, :, is_auxiliary] = -np.inf
         return scores, agreement
+
+    def _unlisted(self, entry: str) -> float:
+        """Return the log-odds that a verb's usual frame is missing, by how often it was skipped.
+
+        No label shows this, as annotators only mark what FrameNet lists. Its one frame for "be",
+        for instance, is that of an actor's part.
+        """
+        counts = self.counts.get(FRAME, {})
+        labelled, skipped = (
+            sum(counts.get(n, {}).get(entry, {}).values()) for n in ("annotated", SKIPPED)
+        )
+        listed = min((labelled + 2) / (labelled + skipped + 2) / _USUALLY_LABELLED, 1)
+        return math.log1p(_ODDS_OF_LISTED * (1 - listed) / listed)
 
     def _candidates(self, key: str, entry: str) -> list[str]:
         own = self.classifiers[key].inventory_.candidates(entry) if entry else ()
@@ -178,7 +199,7 @@ class SenseModel:
         for name in names:
             own = {}
             for text, counts in self.counts[key].items():
-                if counted := counts.get(entry):
+                if text != SKIPPED and (counted := counts.get(entry)):
                     share = (counted.get(name, 0) + 0.5) / (max(counted.values()) + 0.5)
                     own[f"{kind}, {'none' if name == NONE else 'share'} in {text}"] = math.log(
                         share

@@ -38,7 +38,11 @@ def polarity(sentence: Sentence, predicate: int) -> tuple[bool, str | None]:
             relation = base(sentence.relations[token])
             if relation == "aux" and token != predicate:
                 modal = modal or modal_at(sentence, token)
-            if relation in SUBJECTS or (own and relation == "obj"):
+            # spaCy's "there were no tears" has the noun as a predicative.
+            is_object = relation == "obj" or (
+                relation == "xcomp" and sentence.lemma(clause) == "be"
+            )
+            if relation in SUBJECTS or (own and is_object):
                 is_negated |= _is_negative_phrase(sentence, token)
             elif own or token < clause:
                 is_negated |= _is_negator(sentence, token)

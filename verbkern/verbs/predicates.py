@@ -9,6 +9,7 @@ from functools import cached_property
 
 from verbkern.errors import VerbkernError, check_choice
 from verbkern.formats.targets import FRAME, ROLESET
+from verbkern.syntax.attachment import better_arcs
 from verbkern.syntax.morphology import (
     BASE,
     GERUND,
@@ -50,11 +51,13 @@ class PredicateFinder:
         self._verbs: Counter[str] = Counter()
         self._modals: set[str] = set()
         self._adjectives: set[str] = set()
+        self._nouns: set[str] = set()
         for each in self._classifiers:
             own = Counter[str]()
             for key, counts in each.inventory_.counts.items():
                 entry, pos = each.entries_.split(key)
                 self._adjectives.update([entry] if pos == "a" else [])
+                self._nouns.update([entry] if pos == "n" else [])
                 own.update(
                     {entry.partition("_")[0]: 1 + sum(counts.values())} if pos == "v" else {}
                 )
@@ -98,6 +101,8 @@ class PredicateFinder:
                 if token not in marked or sentence.lemma(token) not in self._verbs:
                     draft.put("lemmas", token, self._lemma(draft, token))
                 tokens.add(token)
+                for arc in better_arcs(sentence, token):
+                    draft.attach(*arc)
         found = draft.sentence()
         if self._wants_all:
             others = (n for n in range(len(found.forms)) if n not in absorbed)
@@ -148,6 +153,15 @@ class PredicateFinder:
         tags = set[str]().union(*readings.values())
         if is_tagged:
             is_known = bool(tags or draft.prefix(token)) or sentence.lemma(token) in self._verbs
+            # A new verb, as in "to lube", is seldom a word that a lexicon lists as something else.
+            is_other = form in self._nouns or form in self._adjectives
+            if (
+                not is_known
+                and not is_marked
+                and is_other
+                and sentence.xpos[token] in (BASE, "VBP")
+            ):
+                return False
             is_adjective = form in self._adjectives or (
                 self._skips_attributes and sentence.relations[token] == "amod"
             )

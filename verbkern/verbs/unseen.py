@@ -34,7 +34,7 @@ class UnseenSettings(NamedTuple):
 
     context_weight: Weight = 21.0
     members_weight: Weight = 7.0
-    prior_count: Positive = 5  # a class with this many examples gets half the context weight
+    prior_count: Positive = 5.0  # a class with this many examples gets half the context weight
     nearest_members: Annotated[int, msgspec.Meta(ge=1, le=10**6)] = 3
 
 
