@@ -3,10 +3,7 @@
 The package's verbkern/mapping/weights.json comes from SemLink 1.2.2c, FrameNet 1.5 and VerbNet 3.2:
 
     python scripts/fit_mapping_weights.py framenet_v15/ verbnet-3.2/ semlink-1.2.2c/ \\
-        --classifier verbnet.vk -o verbkern/mapping/weights.json
-
-The classifier must predict the classes of the same VerbNet. Without one, the feature
-`classifier.votes` is always 0, and gets no weight.
+        -o verbkern/mapping/weights.json
 """
 
 from __future__ import annotations
@@ -21,10 +18,10 @@ from verbkern.mapping.scoring import gold_links
 DECIMALS = 3
 
 
-def fit(lexicons: vk.Lexicons, classifier: vk.VerbClassifier | None) -> dict[str, dict[str, float]]:
+def fit(lexicons: vk.Lexicons) -> dict[str, dict[str, float]]:
     """Return the weight of each feature, in each of the ranker's three stages."""
     gold = gold_links(lexicons)
-    ranker = vk.FrameMapping(lexicons, classifier=classifier).ranker
+    ranker = vk.FrameMapping(lexicons).ranker
     assert ranker is not None  # only the paper's method has no ranker
     return {
         stage: {feature: round(weight, DECIMALS) for feature, weight in weights.items()}
@@ -39,13 +36,11 @@ def main() -> None:
     parser.add_argument("framenet", type=Path, help="FrameNet's folder")
     parser.add_argument("verbnet", type=Path, help="VerbNet's folder")
     parser.add_argument("semlink", type=Path, help="SemLink's folder")
-    parser.add_argument("--classifier", type=Path, help="a model file of VerbNet classes")
     parser.add_argument("-o", "--output", type=Path, required=True, help="the JSON file to write")
     options = parser.parse_args()
     try:
         lexicons = vk.Lexicons.read(options.framenet, options.verbnet, vk.SemLink(options.semlink))
-        classifier = vk.load_verb_classifier(options.classifier) if options.classifier else None
-        weights = fit(lexicons, classifier)
+        weights = fit(lexicons)
     except vk.VerbkernError as error:
         raise SystemExit(f"error: {error}") from None
     options.output.write_text(json.dumps(weights, indent=1) + "\n", encoding="utf-8")

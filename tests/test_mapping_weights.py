@@ -54,7 +54,7 @@ def test_links_with_higher_scores_are_right_more_often(sources, links):
 def test_the_script_fits_weights_that_the_ranker_can_use(sources, lsa250, monkeypatch, tmp_path):
     # This FrameNet has no sentences to learn vectors from.
     monkeypatch.setattr(frame_mapping, "framenet_vectors", lambda _: lsa250)
-    fitted = runpy.run_path(str(SCRIPT))["fit"](sources, None)
+    fitted = runpy.run_path(str(SCRIPT))["fit"](sources)
     for stage, weights in json.loads(frame_mapping.WEIGHTS.read_text()).items():
         assert fitted[stage].keys() <= weights.keys()
     (file := tmp_path / "weights.json").write_text(json.dumps(fitted))

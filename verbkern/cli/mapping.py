@@ -7,9 +7,8 @@ from typer import Option
 
 import verbkern as vk
 from verbkern.cli.checks import check_output, only_for
-from verbkern.cli.options import Output, ParserName
+from verbkern.cli.options import Output
 from verbkern.cli.terminal import say
-from verbkern.defaults import DEFAULT_PARSER
 from verbkern.errors import VerbkernError
 from verbkern.formats import suffixes
 
@@ -31,10 +30,6 @@ def map_frames(
     vectors: Annotated[
         Path | None, Option(help="Word vectors.  [default: LSA from FrameNet]")
     ] = None,
-    classifier: Annotated[
-        Path | None, Option(help="A VerbNet model to run on FrameNet's sentences.")
-    ] = None,
-    parser: ParserName = DEFAULT_PARSER,
     review: Annotated[
         Path | None, Option(help="An edited table, whose decisions are kept.")
     ] = None,
@@ -51,10 +46,9 @@ def map_frames(
     from verbkern.mapping.frame_mapping import check_outputs
     from verbkern.mapping.review import beside
 
-    only_for("--method ranked", method != "paper", "vectors", "classifier", "ablation")
-    only_for("--classifier", classifier, "parser")
+    only_for("--method ranked", method != "paper", "vectors", "ablation")
     only_for("--semlink", semlink, "propbank", "treebank", "ablation")
-    inputs = framenet, verbnet, semlink, propbank, treebank, vectors, classifier
+    inputs = framenet, verbnet, semlink, propbank, treebank, vectors
     role_table, class_table = beside(output, "roles"), beside(output, "classes")
     tables, others = (output, role_table, class_table), list(filter(None, (html, export)))
     if len({each.resolve() for each in (*tables, *others)}) < len(tables) + len(others):
@@ -74,8 +68,6 @@ def map_frames(
         lexicons,
         method,
         vectors=vk.load_vectors(vectors) if vectors else None,
-        classifier=vk.load_verb_classifier(classifier) if classifier else None,
-        parser=vk.Parser(parser),
         reviewed=review,
         roles=roles,
     )

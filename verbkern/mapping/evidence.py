@@ -14,26 +14,16 @@ import numpy as np
 
 from verbkern.corpora.framenet import covered_tokens, tokenize
 from verbkern.lexicons.framenet import AnnotatedSentence, Annotation
-from verbkern.lexicons.lexicon import lexicon_of
 from verbkern.mapping.positions import cosine, lexicon_positions, role_score
 from verbkern.mapping.sources import Lexicons
 from verbkern.mapping.valence import SUBJECT, role_slots, verb_name
-from verbkern.parsing import Parser
-from verbkern.syntax.labels import NONE
-from verbkern.syntax.sentence import Instance, with_lemmas
 from verbkern.vectors.lsa import learn_lsa
 from verbkern.vectors.word_vectors import WordVectors
-from verbkern.verbs.classifier import VerbClassifier
 
 # Features are named kind.detail, so that an ablation can leave out a kind.
 Features = dict[str, float]
-# For a frame and a verb, the share of its sentences that a classifier gives each class.
-Votes = Mapping[tuple[str, str], Mapping[str, float]]
 
 _SUFFIX = re.compile(r"(ation|ition|ion|ment|ance|ence|ing|ed|es|al|e|s|y)$")
-
-# The classifier is run on at most this many sentences of each verb in each frame.
-_SENTENCES_A_VERB = 12
 
 
 def _words(text: str) -> list[str]:
@@ -81,8 +71,8 @@ class Evidence:
     is in all its candidate classes, so it says nothing about which is right.
     """
 
-    def __init__(self, lexicons: Lexicons, vectors: WordVectors, votes: Votes) -> None:
-        self.lexicons, self._vectors, self._votes = lexicons, vectors, votes
+    def __init__(self, lexicons: Lexicons, vectors: WordVectors) -> None:
+        self.lexicons, self._vectors = lexicons, vectors
         frames, classes = lexicons.frame_verbs, lexicons.class_verbs
         self._frames_of: dict[str, list[str]] = defaultdict(list)
         for frame, verbs in frames.items():
@@ -230,7 +220,6 @@ class Evidence:
             "definitions.vector": float(_unit(self._vector_sum(defining)) @ class_vector),
             "fields.verb": cosine(self._fields(verb, number), other_fields | {"": 1e-3}),
             "syntax.verb": cosine(_complements([slots]), self._complements[number]),
-            "classifier.votes": self._votes.get((frame, verb), {}).get(number, 0.0),
         }
 
 
@@ -259,39 +248,3 @@ def framenet_vectors(lexicons: Lexicons) -> WordVectors:
                     yield [word.lower() for word in words]
 
     return learn_lsa(texts(), dimensions=100)
-
-
-def classifier_votes(lexicons: Lexicons, classifier: VerbClassifier, parser: Parser) -> Votes:
-    """Classify a sample of the sentences of each verb that has several classes."""
-    trained = classifier.inventory_.class_counts
-    lexicon_of(lexicons.verbnet).check_labels(name for name in trained.elements() if name != NONE)
-    samples: dict[tuple[str, str], list[tuple[list[str], int, str]]] = defaultdict(list)
-    for sentence in lexicons.sentences:
-        for annotation in sentence.annotations:
-            verb, lemma = verb_name(annotation.unit.words), annotation.unit.lemma
-            if len(lexicons.classes_of.get(verb, ())) > 1 and classifier.inventory_.is_ambiguous(
-                lemma
-            ):
-                words, target = _words_and_target(sentence, annotation)
-                if target:
-                    samples[annotation.unit.frame, verb].append((words, target.start, lemma))
-    # FrameNet sorts sentences by construction, so the sample is spread over them all.
-    chosen = [
-        (key, each)
-        for key, found in samples.items()
-        for each in found[:: -(-len(found) // _SENTENCES_A_VERB)]
-    ]
-    parsed = parser.parse((words for _, (words, _, _) in chosen), len(chosen))
-    instances = [
-        Instance(with_lemmas(sentence, {target: lemma}), target)
-        for sentence, (_, (_, target, lemma)) in zip(parsed, chosen, strict=True)
-    ]
-    votes: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
-    for (key, _), decision in zip(chosen, classifier.classify(instances), strict=True):
-        margins = {n: m for n, m in decision.margins.items() if n in lexicons.classes_of[key[1]]}
-        if margins:
-            votes[key][max(margins, key=margins.__getitem__)] += 1
-    return {
-        key: {n: count / (each.total() + 1) for n, count in each.items()}
-        for key, each in votes.items()
-    }

@@ -17,16 +17,14 @@ from verbkern.formats import pages, suffixes
 from verbkern.formats.files import PathLike, write_text
 from verbkern.formats.spreadsheet import write_sheet
 from verbkern.mapping import report, review, scoring
-from verbkern.mapping.evidence import Evidence, classifier_votes, framenet_vectors
+from verbkern.mapping.evidence import Evidence, framenet_vectors
 from verbkern.mapping.positions import Positions
 from verbkern.mapping.ranker import Link, Model, Ranker, paper_links, position_score, ranked_link
 from verbkern.mapping.review import beside
 from verbkern.mapping.sources import Lexicons
 from verbkern.mapping.valence import verb_name
-from verbkern.parsing import Parser
 from verbkern.syntax.labels import NONE
 from verbkern.vectors.word_vectors import WordVectors
-from verbkern.verbs.classifier import VerbClassifier
 
 METHODS = ("ranked", "paper")
 WEIGHTS = Path(__file__).with_name("weights.json")
@@ -56,14 +54,9 @@ class FrameMapping(Displayable):
     method : {"ranked", "paper"}, default="ranked"
         ``"ranked"`` weighs many kinds of evidence with a log-linear model. ``"paper"`` takes the
         class that shares the most verbs, at least 3, as Giuglea and Moschitti (2006) do. It needs
-        the instances of SemLink or PropBank, and ignores `vectors` and `classifier`.
+        the instances of SemLink or PropBank, and ignores `vectors`.
     vectors : WordVectors, optional
         Vectors for words such as ``order::v``. By default LSA is learned from FrameNet's sentences.
-    classifier : VerbClassifier, optional
-        A fitted model of this VerbNet's classes. Its predictions on FrameNet's sentences are one
-        more kind of evidence.
-    parser : Parser, optional
-        Parses those sentences for `classifier`. By default it is ``Parser()``.
     reviewed : str or path-like, optional
         A table from `save` that a person has edited. Its decisions override the proposed links.
     roles : str or path-like, optional
@@ -100,8 +93,6 @@ class FrameMapping(Displayable):
         method: str = "ranked",
         *,
         vectors: WordVectors | None = None,
-        classifier: VerbClassifier | None = None,
-        parser: Parser | None = None,
         reviewed: PathLike | None = None,
         roles: PathLike | None = None,
     ) -> None:
@@ -124,8 +115,7 @@ class FrameMapping(Displayable):
         if method == "paper":
             proposed = list(paper_links(lexicons))
         else:
-            votes = classifier_votes(lexicons, classifier, parser or Parser()) if classifier else {}
-            evidence = Evidence(lexicons, vectors or framenet_vectors(lexicons), votes)
+            evidence = Evidence(lexicons, vectors or framenet_vectors(lexicons))
             with progress.task("Weighing the evidence"):
                 self.ranker, model = Ranker(evidence), Model(**json.loads(WEIGHTS.read_text()))
             proposed = [ranked_link(lexicons, self.ranker, model, f) for f in lexicons.frame_verbs]

@@ -19,7 +19,7 @@ FOLDS = 10
 _BANDS = ((0.0, 0.5), (0.5, 0.75), (0.75, 1.0))
 EVIDENCE = (
     *("verbs", "relations", "roles", "syntax", "names"),
-    *("definitions", "fields", "frequency", "vectors", "classifier"),
+    *("definitions", "fields", "frequency", "vectors"),
 )
 
 
