@@ -64,6 +64,32 @@ def test_no_row_is_lost(write):
 
 
 @pytest.mark.parametrize(
+    ("name", "content", "texts"),
+    [
+        ("a.csv", "Text,,\nid,text,stars\n1,One,5\n", ["One"]),
+        ("a.csv", "Text\nid,text\n1,One\n", ["One"]),
+        ("a.csv", '"Your\nname, please",id,text\nx,1,One\n', ["One"]),
+        ("a.csv", ",text\n0,One\n1,text\n", ["One", "text"]),
+        ("a.tsv", 'id\ttext\n1\t"Open\n2\tTwo\n3\t6 foot 2"\n', ['"Open', "Two", '6 foot 2"']),
+        (
+            "a.tsv",
+            'id\ttext\n1\t"Go," she said.\n2\t"Open\n3\tx\n',
+            ['"Go," she said.', '"Open', "x"],
+        ),
+    ],
+)
+def test_titles_headers_and_unquoted_tabs(write, name, content, texts):
+    assert [text for _, text in documents(write(content, name))] == texts
+
+
+def test_half_an_emoji_and_ids_from_pandas(sample_folder):
+    texts = pd.Series(["\ud83d We ordered pizza."] * 2, [pd.Timestamp("2020-01-02"), None], object)
+    first, *_, last = (json.loads(json.dumps(each.as_json())) for each in vk.analyze(texts))
+    assert first["text"][0] == "\ufffd" and first["document"].startswith("2020-01-02")
+    assert (last["document"], last["document_number"]) == ("", 2)
+
+
+@pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
         (
@@ -73,6 +99,8 @@ def test_no_row_is_lost(write):
         ),
         ("a.csv", "id,text\n1,One, two\n", "line 2: it has more cells"),
         ("a.csv", 'id,text\n1,"One\n2,Two\n', "line 2: a cell that opens with a quotation mark"),
+        ("a.csv", "id,text,,\n1,One, two,\n", "line 2: it has more cells"),
+        ("a.csv", "id,type,body\n1,text,One\n", "no column 'text', only 'id', 'type', 'body'"),
         ("a.csv", "text,text\nOne,Two\n", "two columns"),
         ("a.csv", "text\nCafé".encode("cp1252"), "save it as UTF-8"),
         ("a.jsonl", '{"text": "One"}\n{"body": "Two"}\n', "line 2: there is no column 'text'"),

@@ -19,6 +19,7 @@ from verbkern.formats.conllu import parse_conllu
 from verbkern.lexicons.unified import unify
 from verbkern.lexicons.wordnet import verb_synsets
 from verbkern.syntax.attachment import better_arcs
+from verbkern.verbs.reading import Answer
 
 PIZZAS = "We we PRON PRP 2 nsubj", "ordered order VERB VBD 0 ROOT", "pizzas pizza NOUN NNS 2 dobj"
 
@@ -98,6 +99,27 @@ def test_min_confidence_drops_what_is_less_sure(english, held_out):
     )
     with pytest.raises(vk.VerbkernError, match="from 0 to 1"):
         vk.Analyzer(english, min_confidence=80)
+
+
+def test_a_new_analysis_clears_what_it_is_unsure_of(english, write):
+    first = vk.analyze([parsed(*PIZZAS)], english)[0].as_conllu()
+    again = vk.analyze(write(first, "a.conllu"), english, min_confidence=1)[0].as_conllu()
+    assert "VerbNet=13.5.1" in first and "ThematicArgs=Agent" in first
+    assert "13.5.1" not in again and "Agent" not in again
+
+
+def test_a_light_verb_brings_its_noun(english, monkeypatch):
+    def as_light(instances, real=english._propositions):
+        for each in (found := real(instances)):
+            if each.reading.lemma == "order":
+                each.reading.senses["Roleset"] = Answer("order.LV", 1.0, "svm")
+        return found
+
+    analyzer = vk.Analyzer(english)
+    monkeypatch.setattr(english, "_propositions", as_light)
+    monkeypatch.setattr(analyzer._finder, "is_listed", lambda each: each.lemma == "pizza")
+    verb, noun = analyzer([parsed(*PIZZAS)])[0].verbs
+    assert (verb.noun["text"], noun.text, noun.pos) == ("pizzas", "pizzas", "n")
 
 
 def test_the_default_model_serves_every_interface(sample_folder, run):

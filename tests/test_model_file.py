@@ -130,6 +130,12 @@ def test_other_stored_models_still_open(name):
     assert repr(found) == (STORED / f"{name}.txt").read_text().strip()
 
 
+def test_a_stored_english_model_still_opens(held_out):
+    model = vk.load_model(STORED / "english-2.vk")
+    found = [each.as_json() for each in vk.analyze(held_out[0][::10], model)]
+    assert found == json.loads((STORED / "english-2.json").read_text())
+
+
 def test_files_of_format_1_still_open(held_out):
     uses = [instance for instance in held_out[0] if instance.lemma == "order"]
     margins = [each.margins["58.3"] for each in vk.load_model(STORED / "model-1.vk").classify(uses)]

@@ -16,7 +16,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from verbkern import progress
 from verbkern.analysis.chunks import Chunk, chunks_of, results_of
-from verbkern.analysis.gathering import gather_verbs
+from verbkern.analysis.gathering import Found, gather_verbs, is_light, objects_of
 from verbkern.analysis.inputs import read_input
 from verbkern.analysis.offsets import Located, Locator, in_own_text
 from verbkern.analysis.results import Analyses, Analysis
@@ -154,7 +154,9 @@ class Analyzer:
         }
         roles = self.labeller.roles_ if self.labeller else ()
         self._layout = Layout.of(
-            self.classifiers, self.english._propbank_roles() if self.english else roles
+            self.classifiers,
+            self.english._propbank_roles() if self.english else roles,
+            bool(self.english),
         )
 
     def __call__(self, source: Any, **options: Any) -> Analyses:
@@ -261,14 +263,32 @@ class Analyzer:
         sentences, numbers = iter(sentences), count(1)
         while batch := list(islice(sentences, _SENTENCES_AT_ONCE)):
             predicates = [self._finder.find(each.sentence, self._marked(each)) for each in batch]
-            instances = [instance for each in predicates for instance in each]
             with progress.listening(None):
-                found = iter(self._propositions(instances))
-            for located, own in zip(batch, predicates, strict=True):
-                sure = [(each, next(found).at_least(self._min_confidence)) for each in own]
+                found = self._by_sentence(predicates)
+                # PropBank gives the roles of "made a decision" to the noun, so that is added.
+                nouns = self._by_sentence(list(map(self._event_nouns, found)))
+            for located, own, more in zip(batch, found, nouns, strict=True):
+                ordered = sorted(own + more, key=lambda each: each[0].target)
+                sure = [
+                    (instance, each.at_least(self._min_confidence)) for instance, each in ordered
+                ]
                 yield Analysis(
                     located, gather_verbs(located, sure), next(numbers), layout=self._layout
                 )
+
+    def _by_sentence(self, predicates: Sequence[Sequence[Instance]]) -> list[Found]:
+        """Analyse the predicates of many sentences at once."""
+        instances = list(chain.from_iterable(predicates))
+        found = iter(self._propositions(instances) if instances else ())
+        return [[(each, next(found)) for each in own] for own in predicates]
+
+    def _event_nouns(self, found: Found) -> list[Instance]:
+        """Return the objects of the English model's light verbs, unless they are predicates."""
+        light = [each for each, own in found if self.english and is_light(own.reading)]
+        targets = {each.target for each, _ in found}
+        nouns = {token: each.sentence for each in light for token in objects_of(each)}
+        others = (Instance(sentence, n) for n, sentence in nouns.items() if n not in targets)
+        return list(filter(self._finder.is_listed, others))
 
     def _propositions(self, instances: Sequence[Instance]) -> list[Proposition]:
         if self.english:
@@ -343,8 +363,8 @@ def analyze(source: Any, *models: Model, **options: Any) -> Analyses:
     *models : EnglishModel, VerbClassifier, RoleLabeller, str or path-like
         Fitted models or their files, as in `Analyzer`. By default, the English model.
     **options : dict
-        The options of `Analyzer`, such as `predicates` and `min_confidence`, and a table's
-        `text_column` and `id_column`.
+        The options of `Analyzer`, such as `predicates` and `min_confidence`, and `stream`'s
+        `text_column`, `id_column` and `skip_bad`.
 
     Returns
     -------
@@ -358,5 +378,5 @@ def analyze(source: Any, *models: Model, **options: Any) -> Analyses:
     >>> verb.lemma, verb.verb_class
     ('order', '58.3')
     """
-    columns = {name: options.pop(name) for name in ("text_column", "id_column") if name in options}
-    return Analyzer(*models, **options)(source, **columns)
+    of_input = {n: options.pop(n) for n in ("text_column", "id_column", "skip_bad") if n in options}
+    return Analyzer(*models, **options)(source, **of_input)

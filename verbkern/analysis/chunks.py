@@ -41,6 +41,7 @@ _WORKER_BYTES = 1.5e9
 _IDLE_SECONDS = 120  # A worker whose parent was killed ends after this long.
 # Where a long text is cut, by preference: after a paragraph, a sentence, or a word.
 _CUTS = [re.compile(rf".*{end}", re.DOTALL) for end in (r"\n\s*\n", r"[.!?][\"'”’)]*\s", r"\s")]
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _LINE_END = re.compile(r".*[\n\r]", re.DOTALL)
 
 
@@ -64,11 +65,17 @@ def chunks_of(documents: Iterable[Document], by_line: bool) -> Iterator[Chunk]:
     chunk, size = Chunk(), 0
     for number, (name, parts) in enumerate(documents, 1):
         for start, text in _cut(parts, [_LINE_END] if by_line else _CUTS):
-            chunk.append(Piece(name, number, start, text))
+            name = _whole(name) if isinstance(name, str) else name
+            chunk.append(Piece(name, number, start, _whole(text)))
             if (size := size + len(text) + 20) >= _CHUNK_CHARACTERS:
                 yield chunk
                 chunk, size = [], 0
     yield from filter(None, [chunk])
+
+
+def _whole(text: str) -> str:
+    """Replace half of a character, as in a text that was cut inside an emoji. Offsets stay."""
+    return _SURROGATE.sub("\ufffd", text)
 
 
 def _cut(parts: Iterable[str], cuts: list[re.Pattern[str]]) -> Iterator[tuple[int, str]]:

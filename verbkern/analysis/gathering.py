@@ -24,7 +24,10 @@ from verbkern.verbs.reading import Reading
 _LIGHT_VERBS = frozenset({"do", "get", "give", "have", "make", "pay", "take"})
 
 
-def gather_verbs(located: Located, found: Sequence[tuple[Instance, Proposition]]) -> list[Verb]:
+Found = list[tuple[Instance, Proposition]]  # the predicates of one sentence
+
+
+def gather_verbs(located: Located, found: Found) -> list[Verb]:
     """Return the predicates of one sentence, with character offsets in place of tokens."""
     if not found:
         return []
@@ -86,10 +89,11 @@ def _outside_predicate(
 
 
 def _roles(located: Located, universal: Sentence, spans: Sequence[NamedSpan]) -> list[Role]:
-    names, roles = [each.span.role for each in spans], []
-    for (name, first, stop, confidence), own, confidences, description in spans:
-        ends, main = (located.tokens[first][0], located.tokens[stop - 1][1]), main_role(name)
-        part_of = names.index(main) if main != name and main in names else None
+    names, roles = [each.names or {"": each.span.role} for each in spans], []
+    for place, ((name, first, stop, confidence), own, confidences, description) in enumerate(spans):
+        ends = located.tokens[first][0], located.tokens[stop - 1][1]
+        mains = {(k, main_role(n)) for k, n in names[place].items() if n and main_role(n) != n}
+        part_of = next((n for n, other in enumerate(names) if mains & other.items()), None)
         tokens = range(first, stop)
         head = universal.forms[_head(universal, tokens)]
         role = Role(name, located.between(*ends), *ends, confidence, tokens, part_of, head)
@@ -114,9 +118,18 @@ def _fillers(located: Located, universal: Sentence, roles: Sequence[Role]) -> di
 
 
 def _event_noun(instance: Instance, reading: Reading, nouns: set[int]) -> int | None:
-    """Return a light verb's object, if that is a predicate. A roleset says whether it is light."""
+    """Return a light verb's object, if that is a predicate."""
+    return (
+        next((n for n in objects_of(instance) if n in nouns), None) if is_light(reading) else None
+    )
+
+
+def is_light(reading: Reading) -> bool:
+    """Tell whether a verb is light: by its roleset, or without one by its lemma."""
     roleset = reading.senses.get(ROLESET)
-    if not (roleset.label.endswith(".LV") if roleset else reading.lemma in _LIGHT_VERBS):
-        return None
+    return roleset.label.endswith(".LV") if roleset else reading.lemma in _LIGHT_VERBS
+
+
+def objects_of(instance: Instance) -> list[int]:
     slots = understood_slots(instance.sentence, instance.target)
-    return next((head for role, head in slots if role == OBJECT and head in nouns), None)
+    return [head for role, head in slots if role == OBJECT]

@@ -51,7 +51,7 @@ def read_input(
             raise VerbkernError(f"a string is the text itself; for the file, give Path({source!r})")
         source = io.StringIO(source, newline="")
     if isinstance(source, io.TextIOBase):
-        return _text(source, "the text", skip_bad)
+        return _text(source, str(getattr(source, "name", "the text")), skip_bad)
     if isinstance(source, Mapping) or is_from(source, "pandas", "Series"):
         return Input(as_documents(source))
     if isinstance(source, Iterable) and not is_from(source, "spacy", "Doc", "Span"):
@@ -73,9 +73,9 @@ def _text(lines: Iterable[str], name: PathLike, skip_bad: bool) -> Input:
 
 def _column(frame: Any, text_column: str | None, id_column: str | None) -> Any:
     """Return a data frame's texts, with their ids as the index."""
-    text_column, id_column = text_column or "text", id_column or ("id" if "id" in frame else None)
-    for option, name in (("text_column", text_column), ("id_column", id_column)):
-        if name and name not in frame:
-            listed = ", ".join(map(repr, frame.columns[:12]))
-            raise VerbkernError(f"there is no column {name!r}, only {listed}; give {option}=")
-    return frame[text_column].set_axis(frame[id_column]) if id_column else frame[text_column]
+    wanted = (None if each is None else str(each) for each in (text_column, id_column))
+    text, name = documents.column_places(
+        "the data frame", None, [*map(str, frame.columns)], *wanted
+    )
+    texts = frame.iloc[:, text]
+    return texts if name is None else texts.set_axis(frame.iloc[:, name])

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from verbkern.display.html import Markup, join, table, tag
+from verbkern.display.html import Markup, table, tag
 from verbkern.formats.targets import VERB_CLASS
 from verbkern.syntax.labels import NONE
 
@@ -25,6 +25,7 @@ _RULES = """
 .vk .s mark { background: none; border-radius: 0; padding: .15em 0; }
 .vk .s small { display: none; padding: .3em .4em; font-size: .7em; font-weight: 700; }
 .vk .s .panel { display: none; flex-wrap: wrap; align-items: start; gap: 0 2em; font-size: .9em; }
+.vk .s .means { flex-basis: 100%; font-family: monospace; opacity: .8; }
 .vk .s table { margin: .3em 0; }
 .vk .s th, .vk .document { opacity: .7; font-weight: 500; }
 .vk .document { margin: 1.5em 0 .2em; font-size: 1em; }
@@ -109,6 +110,9 @@ def _panel(predicate: Shown, number: int) -> Markup:
     tables: list[tuple[Sequence[str], Sequence[Sequence[str]]]] = [
         ((lemma, "sense", "confidence", "basis"), senses),
         (("role", "head", "confidence", ""), roles),
-        (("semantics",), [(each,) for each in predicate.semantics]),
     ]
-    return tag("div", join(table(*each) for each in tables if each[1]), class_=f"panel p{number}")
+    parts = [table(*each) for each in tables if each[1]]
+    parts += [tag("div", ", ".join(predicate.semantics), class_="means")] * bool(
+        predicate.semantics
+    )
+    return tag("div", *parts, class_=f"panel p{number}")

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
+from numbers import Integral
 from typing import Any, NamedTuple
 
 from verbkern.analysis import page
@@ -196,8 +197,9 @@ class Verb:
         return [each._replace(role=name) for each, name in own if name]
 
     def _main_roles(self) -> list[Role]:
-        """Return PropBank's roles or, where it gives none, the frame's."""
-        return self._named_roles(ROLESET) or self._named_roles(FRAME)
+        """Return PropBank's roles or, from a model that has no rolesets, the frame's."""
+        own = self._named_roles(ROLESET)
+        return own if own or ROLESET in self.senses else self._named_roles(FRAME)
 
     def _shown_roles(self) -> list[Role]:
         """Return roles that do not overlap, each under all its names."""
@@ -300,7 +302,9 @@ class Analysis(Displayable):
             The keys are "text", "start", "end" and "verbs"; see `Verb.as_json`. A sentence of a
             collection has "document" and "document_number" too.
         """
-        own = {"document": self.document, "document_number": self.document_number}
+        is_whole = isinstance(self.document, Integral)  # pandas has integers and dates of its own.
+        name = int(self.document) if is_whole else str(self.document)
+        own = {"document": name, "document_number": self.document_number}
         verbs = [verb.as_json() for verb in self.verbs]
         place = {"text": self.text, "start": self.start, "end": self.end, "verbs": verbs}
         return own | place if self.document_number else place
@@ -314,8 +318,13 @@ class Analysis(Displayable):
             The parse, with each verb's answers and roles in its MISC column.
         """
         sentence = self.located.sentence
+        # What an earlier analysis wrote must not stay where this one is not sure enough.
+        stale = [key + own for key in self.layout.keys for own in ("", "Confidence", "Basis")]
+        cleared = dict.fromkeys(stale + [THEMATIC_SPANS, ELEMENT_SPANS] * self.layout.is_english)
         marks = {
-            v.token: v.marks() | {LEMMA: None if v.lemma == sentence.lemma(v.token) else v.lemma}
+            v.token: cleared
+            | v.marks()
+            | {LEMMA: None if v.lemma == sentence.lemma(v.token) else v.lemma}
             for v in self.verbs
         }
         document = (
@@ -420,7 +429,8 @@ class Analysis(Displayable):
             The rows.
         """
         meanings = ("; ".join(map(str, verb.semantics)) for verb in self.verbs)
-        return list(self.layout.records(self.as_json(), meanings, rows))
+        sentence = self.as_json() | {"document": self.document}
+        return list(self.layout.records(sentence, meanings, rows))
 
     def to_pandas(self, rows: str = "predicates") -> Any:
         """Convert the sentence to a data frame, as `Analyses.to_pandas` does.

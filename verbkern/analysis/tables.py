@@ -27,19 +27,22 @@ Json = Mapping[str, Any]
 class Layout(NamedTuple):
     """The columns that a model's answers need. They are known before the first row is."""
 
-    keys: tuple[str, ...] = ()  # the label keys, other than those of the three inventories
+    keys: tuple[str, ...] = ()  # the label keys
     roles: tuple[str, ...] = ()
+    is_english: bool = False
 
     @classmethod
-    def of(cls, keys: Iterable[str], roles: Iterable[str]) -> Layout:
+    def of(cls, keys: Iterable[str], roles: Iterable[str], is_english: bool) -> Layout:
         names = set(map(main_role, roles)) - {""}
         if any(map(_NUMBERED.fullmatch, names)):
             names |= {f"ARG{number}" for number in range(6)}
-        others = tuple(key for key in keys if key not in _SENSE_COLUMNS)
-        return cls(others, tuple(sorted(names)) if len(names) <= _MOST_ROLE_COLUMNS else ())
+        columns = tuple(sorted(names)) if len(names) <= _MOST_ROLE_COLUMNS else ()
+        return cls(tuple(keys), columns, is_english)
 
     def _senses(self) -> dict[str, str]:
-        return _SENSE_COLUMNS | {key: f"sense_{key}" for key in self.keys}
+        return _SENSE_COLUMNS | {
+            key: f"sense_{key}" for key in self.keys if key not in _SENSE_COLUMNS
+        }
 
     def columns(self, rows: str) -> dict[str, type]:
         """Return each column's name and type."""

@@ -44,6 +44,8 @@ class Lookup(Displayable):
         The senses in VerbNet, FrameNet and PropBank.
     multiword : list of str
         The entries of several words that have this word as their head, such as "give_up".
+    see_also : list of str
+        Other words that the query may mean, such as "see" for "saw", or "order.n" for "order".
     is_word : bool
         Whether `query` is a word. The members are shown only for a sense.
     """
@@ -53,6 +55,7 @@ class Lookup(Displayable):
     frames: list[Sense]
     rolesets: list[Sense]
     multiword: list[str]
+    see_also: list[str]
     is_word: bool
 
     def as_json(self) -> dict[str, Any]:
@@ -105,6 +108,10 @@ class Lookup(Displayable):
             if not self.is_word and each["semantics"]:
                 yield "", "means " + ", ".join(each["semantics"])
 
+    def _lists(self) -> list[tuple[str, str]]:
+        lists = {"Multiword entries": self.multiword, "See also": self.see_also}
+        return [(title, ", ".join(words)) for title, words in lists.items() if words]
+
     def __str__(self) -> str:
         lines = [self.query]
         for key, senses in self._columns():
@@ -113,8 +120,8 @@ class Lookup(Displayable):
                 lines.append(f"  {sense['name']}")
                 texts = (": ".join(filter(None, fact)) for fact in self._facts(sense))
                 lines += (_filled(text, " " * 4) for text in texts)
-        if self.multiword:
-            lines += ["", "Multiword entries", _filled(", ".join(self.multiword), " " * 2)]
+        for title, words in self._lists():
+            lines += ["", title, _filled(words, " " * 2)]
         return printable("\n".join(lines))
 
     def html(self) -> Markup:
@@ -143,14 +150,8 @@ class Lookup(Displayable):
             tag("div", tag("h4", _TITLES[key]), *map(shown, senses), style="flex: 1 1 18em")
             for key, senses in self._columns()
         )
-        multiword = [tag("p", tag("b", "Multiword entries: "), ", ".join(self.multiword))]
-        return join(
-            [
-                tag("h3", self.query),
-                tag("div", *columns, class_="beside"),
-                *multiword * bool(self.multiword),
-            ]
-        )
+        lists = (tag("p", tag("b", f"{title}: "), words) for title, words in self._lists())
+        return join([tag("h3", self.query), tag("div", *columns, class_="beside"), *lists])
 
 
 def _filled(text: str, indent: str) -> str:
@@ -228,39 +229,41 @@ class _Index:
             raise VerbkernError(f"the lexicons have no word or sense {query[:100]!r}{hint}")
         sense = self._described(*found, "")
         classes, frames, rolesets = ([sense] * (key == found[0]) for key in INVENTORIES)
-        return Lookup(sense["name"], classes, frames, rolesets, [], False)
+        return Lookup(sense["name"], classes, frames, rolesets, [], [], False)
 
     def _units_of(self, query: str) -> list[str]:
-        """Return the lexical units that a word means: a verb, any other word, or a verb's form."""
+        """Return the lexical units that a word may mean, verbs first."""
         entry = entry_name(query)
-        if own := [unit for unit in (entry, f"{entry}.v") if unit in self._units]:
-            return own[:1]
         first, *rest = entry.split("_")
-        verbs = sorted({head_word(unit[:-2]) for unit in self._units if unit.endswith(".v")})
-        lemmas = VerbForms(verb for verb in verbs if verb).readings(first)
-        inflected = ["_".join([lemma, *rest]) + ".v" for lemma in lemmas]
-        others = sorted(unit for unit in self._units if unit.rpartition(".")[0] == entry)
-        return [unit for unit in inflected if unit in self._units][:1] or others
+        # An inflected form starts as its lemma does, except in the verbs "be", "eat" and "go".
+        heads = {head_word(unit.rpartition(".")[0]) for unit in self._units if unit[0] == first[:1]}
+        lemmas = VerbForms(sorted(heads - {""} | {"be", "eat", "go"})).readings(first)
+        entries = [entry, entry.replace("-", ""), *("_".join([each, *rest]) for each in lemmas)]
+        others = sorted(unit for unit in self._units if unit.rpartition(".")[0] in entries)
+        others.sort(key=lambda unit: entries.index(unit.rpartition(".")[0]))
+        units = [entry, *(f"{each}.v" for each in entries), *others]
+        return [unit for unit in dict.fromkeys(units) if unit in self._units]
 
     def _of_word(self, units: list[str]) -> Lookup:
         entry, _, pos = units[0].rpartition(".")
         classes, frames, rolesets = (
             [
-                self._described(key, name, entry)
-                for name in sorted({n for unit in units for n in self._senses[key].get(unit, ())})
+                self._described(key, name, units[0])
+                for name in sorted(self._senses[key].get(units[0], ()))
             ]
             for key in INVENTORIES
         )
         entries = {unit.rpartition(".")[0] for unit in self._units if unit.endswith(f".{pos}")}
-        longer = sorted(e for e in entries if e.startswith(f"{entry}_"))
-        return Lookup(", ".join(units).removesuffix(".v"), classes, frames, rolesets, longer, True)
+        longer = sorted(each for each in entries if each.startswith(f"{entry}_"))
+        word, *others = (unit.removesuffix(".v") for unit in units)
+        return Lookup(word, classes, frames, rolesets, longer, others, True)
 
-    def _described(self, key: str, name: str, verb: str) -> Sense:
-        """Describe a sense. Given a verb, a class shows only that verb's links and alternations."""
-        lexicon = self._lexicon
+    def _described(self, key: str, name: str, unit: str) -> Sense:
+        """Describe a sense. Given a lexical unit, it has only that one's links and syntax."""
+        lexicon, verb = self._lexicon, unit.removesuffix(".v")
         entry = lexicon.senses(key)[name]
         members = sorted({unit.removesuffix(".v") for unit in entry.units})
-        rolesets = self._senses[ROLESET].get(f"{verb}.v", ()) if verb else lexicon.rolesets
+        rolesets = self._senses[ROLESET].get(unit, ()) if verb else lexicon.rolesets
         links: dict[str, Any] = {
             ROLESET: [each for each in rolesets if name in lexicon.linked(ROLESET, each, key, verb)]
         }

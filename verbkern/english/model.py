@@ -11,7 +11,7 @@ import numpy as np
 
 from verbkern.english.classifiers import Counts
 from verbkern.english.examples import universal_clauses
-from verbkern.english.roles import LABELLED, UNCALIBRATED, NamedSpan, RoleModel
+from verbkern.english.roles import LABELLED, UNCALIBRATED, NamedSpan, RoleModel, plain_role
 from verbkern.english.senses import SenseModel
 from verbkern.english.tagger import Tagger
 from verbkern.errors import VerbkernError, check_choice, nearest
@@ -141,7 +141,7 @@ class EnglishModel(StoredModel):
 
     def _propbank_roles(self) -> list[str]:
         stages = self._roles.stages.get(ROLESET)
-        return stages.classifier.inventory.roles[NONE] if stages else []
+        return [*map(plain_role, stages.classifier.inventory.roles[NONE])] if stages else []
 
     def _classifier(self, key: str | None, sense: str | None = None) -> VerbClassifier:
         """Return the classifier of an inventory, or else the one that has a sense, or the first."""

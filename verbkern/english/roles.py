@@ -87,7 +87,10 @@ class RoleModel:
             ]
             chances = iter(expit(_features(rows) @ weights[:-1] + weights[-1]).tolist())
             for spans, own in zip(found, calibrated, strict=True):
-                own[key] = [RoleSpan(*span[:3], next(chances)) for span in spans[key]]
+                own[key] = [
+                    RoleSpan(plain_role(span.role), *span[1:3], next(chances))
+                    for span in spans[key]
+                ]
         return list(map(self._unified, predicates, readings, calibrated))
 
     def _spans(
@@ -164,6 +167,11 @@ class RoleModel:
             confidences = {key: span.confidence for key, span in joined[bounds].items()}
             named.append(NamedSpan.of(bounds, names, confidences, description))
         return named, frame
+
+
+def plain_role(role: str) -> str:
+    """Return `ARG1` for `ARG1-DSP`, which EWT has for speech that its verb divides."""
+    return role.removesuffix("-DSP")
 
 
 def tagger_case(clause: Clause, key: str, encoded: Encoded) -> Case:

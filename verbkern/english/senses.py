@@ -28,6 +28,7 @@ from verbkern.syntax.labels import NONE
 from verbkern.syntax.polarity import modal_at
 from verbkern.verbs.classifier import VerbClassifier
 from verbkern.verbs.inventory import Basis
+from verbkern.verbs.predicates import TRANSPARENT_PREFIXES
 from verbkern.verbs.reading import Answer, Reading
 
 # The basis of a sense that its SVMs did not rank first.
@@ -150,7 +151,8 @@ class SenseModel:
             if classifier := self.classifiers.get(key):
                 pairs = zip(classifier.verbs(instances), is_modal, strict=True)
                 # Only FrameNet lists the modals. Elsewhere `can` is "to put in a can".
-                entries = ["" if modal and key != FRAME else entry for entry, modal in pairs]
+                known = classifier.inventory_.counts
+                entries = ["" if m and key != FRAME else _as_listed(own, known) for own, m in pairs]
                 margins = classifier._margins(instances, entries)
             else:
                 entries, margins = [""] * len(clauses), {}
@@ -292,6 +294,13 @@ class SenseModel:
                 np.einsum("c,f,r->cfr", *(np.array(each, float) for each in right)).ravel()
             )
         return _maximise(factors, triples, allowed) if triples else {}
+
+
+def _as_listed(entry: str, known: Collection[str]) -> str:
+    """Spell a hyphenated entry as one lexicon does: co-operate as cooperate, re-read as read."""
+    prefix, hyphen, rest = entry.partition("-")
+    others = [prefix + rest, *[rest] * (prefix in TRANSPARENT_PREFIXES)] if hyphen else []
+    return next((each for each in (entry, *others) if each in known), entry)
 
 
 def _verb(entry: str) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import csv
 import json
 import warnings
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
@@ -58,7 +58,7 @@ def as_documents(texts: Any) -> Iterator[Document]:
     for name, text in texts.items() if hasattr(texts, "items") else enumerate(texts):
         if not isinstance(text, str) and not is_missing(text):
             raise VerbkernError(f"the document {name!r} is not a string, but {text!r:.40}")
-        yield Document(name, [text] if isinstance(text, str) else [])
+        yield Document("" if is_missing(name) else name, [text] if isinstance(text, str) else [])
 
 
 def _in_folder(folder: Path, skip_bad: bool) -> Iterator[Document]:
@@ -68,6 +68,8 @@ def _in_folder(folder: Path, skip_bad: bool) -> Iterator[Document]:
     )
     names = [name for name in names if "/." not in f"/{name}" and "__MACOSX/" not in name]
     others = Counter(suffix for name in names if (suffix := format_suffix(name)) not in _TEXT_FILES)
+    if linked := [each for each in folder.rglob("*") if each.is_symlink() and each.is_dir()]:
+        _warn(f"links to folders are not followed, such as {linked[0]}")
     listed = ", ".join(f"{count:,} {suffix}" for suffix, count in others.most_common(4))
     if len(names) == others.total():
         raise file_error(folder, None, f"it has no text file (.txt){listed and ', only '}{listed}")
@@ -104,7 +106,7 @@ def _in_json_lines(
         if not isinstance(record, dict):
             raise file_error(path, number, "not one JSON object a line")
         values = list(record.values())
-        text, name = _columns(path, number, list(record), text_column, id_column)
+        text, name = column_places(path, number, list(record), text_column, id_column)
         if not all(isinstance(values[n], str | None) for n in (text, name) if n is not None):
             raise file_error(path, number, "the text and the id must be strings or numbers")
         yield None if name is None else values[name] or "", values[text] or ""
@@ -120,55 +122,93 @@ def _in_table(
     if not any(map(str.strip, opening)):
         return
     above, separator, header = _header(opening, text_column or "text")
-    text, name = _columns(path, above + 1, header, text_column, id_column)
-    rest = chain(opening[above + 1 :], lines)
-    reader = csv.reader(rest, delimiter=separator, strict=True, skipinitialspace=separator != "\t")
-    while True:
-        line = above + 2 + reader.line_num
-        try:
-            cells = next(reader, None)
-        except csv.Error as error:
-            cause = f"a cell that opens with a quotation mark is malformed ({error})"
-            raise file_error(
-                path, line, f"{cause}; quote it whole, and double those inside"
-            ) from None
-        if cells is None:
-            return
+    text, name = column_places(path, above, header, text_column, id_column)
+    while not header[-1].strip():  # A spreadsheet pads every row to the widest.
+        header.pop()
+    for line, cells in _records(
+        path, chain(opening[above:], lines), above + 1, separator, len(header)
+    ):
         if any(map(str.strip, cells[len(header) :])):
             cause = f"it has more cells than the header; quote each text that holds {separator!r}"
-            raise file_error(path, line, cause)
+            raise file_error(path, line, f"{cause}, and name every column")
         if any(map(str.strip, cells)):
             cells += [""] * (len(header) - len(cells))
             yield None if name is None else cells[name].strip(), cells[text]
 
 
-def _header(opening: Sequence[str], column: str) -> tuple[int, str, list[str]]:
-    """Find the header, under any title: how many lines are above it, its separator and its cells.
+def _reader(lines: Iterable[str], separator: str, strict: bool) -> Any:
+    return csv.reader(lines, delimiter=separator, strict=strict, skipinitialspace=separator != "\t")
 
-    It is the first line that has the text's column. If none has, the first that has the most cells
+
+def _records(
+    path: PathLike, lines: Iterator[str], line: int, separator: str, width: int
+) -> Iterator[tuple[int, list[str]]]:
+    """Yield each row's first line number and its cells.
+
+    Many programs write TSV with no quoting. So there a line stands as it is if its quotation marks
+    are malformed, or if they would join lines that are each a whole row.
+    """
+    again, taken = deque[str](), list[str]()
+
+    def take() -> str:
+        taken.append(again.popleft() if again else next(lines, ""))
+        return taken[-1]
+
+    while True:
+        taken.clear()
+        try:
+            cells = next(_reader(iter(take, ""), separator, True), None)
+        except csv.Error as error:
+            if separator != "\t":
+                cause = f"a cell that opens with a quotation mark is malformed ({error})"
+                remedy = "quote it whole, and double those inside"
+                raise file_error(path, line, f"{cause}; {remedy}") from None
+            is_unquoted = True
+        else:
+            is_unquoted = len(taken) > 1 < width and all(n.count("\t") >= width - 1 for n in taken)
+        if is_unquoted and separator == "\t":
+            again.extendleft(filter(None, reversed(taken[1:])))
+            cells, taken[1:] = taken[0].rstrip("\n").split("\t"), []
+        if cells is None:
+            return
+        yield line, cells
+        line += len(taken)
+
+
+def _header(opening: Sequence[str], column: str) -> tuple[int, str, list[str]]:
+    """Find the header, under any title: the line on which it ends, its separator and its cells.
+
+    It is the widest row that has the text's column. If none has, the first that has the most names
     is returned, for an error message.
     """
     readings = []
-    for above, line in enumerate(opening):
-        rows = {
-            each: next(csv.reader([line], delimiter=each, skipinitialspace=each != "\t"), [])
-            for each in _SEPARATORS
-        }
-        for separator, cells in sorted(rows.items(), key=lambda each: -len(each[1])):
-            if _plain(column) in map(_plain, cells):
-                return above, separator if len(cells) > 1 else _NO_SEPARATOR, cells
-            names = [cell for cell in cells if 0 < len(cell.split()) <= 4]
-            readings.append((len(names), -above, separator, cells))
-    _, above, separator, cells = max(readings)
-    return -above, separator, cells
+    for separator in _SEPARATORS:
+        reader, above = _reader(opening, separator, False), list[str]()
+        for cells in reader:
+            filled = [cell for cell in cells if cell.strip()]
+            # Under a row of names that is just as full, the word is a value and no heading.
+            is_value = len(above) >= max(len(filled), 3) and not any(
+                map(str.isdigit, "".join(above))
+            )
+            has_column = _plain(column) in map(_plain, cells) and not is_value
+            used = max((n for n, cell in enumerate(cells, 1) if cell.strip()), default=0)
+            size = used if has_column else sum(len(cell.split()) <= 4 for cell in filled)
+            readings.append((has_column, size, -reader.line_num, len(cells), separator, cells))
+            above = filled
+    _, _, line, width, separator, cells = max(readings)
+    return -line, separator if width > 1 else _NO_SEPARATOR, cells
 
 
 def _plain(name: str) -> str:
     return " ".join(name.lower().replace("_", " ").split())
 
 
-def _columns(
-    path: PathLike, line: int, names: Sequence[str], text_column: str | None, id_column: str | None
+def column_places(
+    path: PathLike,
+    line: int | None,
+    names: Sequence[str],
+    text_column: str | None,
+    id_column: str | None,
 ) -> tuple[int, int | None]:
     """Return the places of the text and of the id. By default they are named `text` and `id`."""
 

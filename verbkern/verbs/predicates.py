@@ -28,6 +28,7 @@ from verbkern.verbs.classifier import VerbClassifier
 
 KINDS = ("verbs", "all")
 PREFIXES = frozenset({"co", "de", "dis", "e", "mis", "out", "over", "pre", "re", "un", "under"})
+TRANSPARENT_PREFIXES = ("re", "co", "pre")  # With these a verb keeps its senses.
 # FrameNet's `will.v` is "to bequeath", and not the modal.
 _UNLISTED_MODALS = ("will", "would")
 _BARE_CLITICS = ("m", "r", "re", "s")  # as in "im", "they r" and "thats"
@@ -106,7 +107,7 @@ class PredicateFinder:
         found = draft.sentence()
         if self._wants_all:
             others = (n for n in range(len(found.forms)) if n not in absorbed)
-            tokens.update(n for n in others if self._is_listed(Instance(found, n)))
+            tokens.update(n for n in others if self.is_listed(Instance(found, n)))
         return [Instance(found, token) for token in sorted(tokens)]
 
     def can_label(self, key: str, instance: Instance) -> bool:
@@ -127,7 +128,7 @@ class PredicateFinder:
                 return self._forms.lemma(start + form, tag, start + tagged)
         lemma = self._forms.lemma(form, tag, tagged)
         # "re-order" is a kind of ordering, where the lexicon has no entry for it.
-        if prefix and not (prefix in ("re", "co", "pre") and lemma in self._verbs):
+        if prefix and not (prefix in TRANSPARENT_PREFIXES and lemma in self._verbs):
             lemma = f"{prefix}-{lemma}"
         return sentence.lemmas[token] if lemma == sentence.lemma(token) else lemma
 
@@ -180,7 +181,7 @@ class PredicateFinder:
             draft.put("xpos", token, PARTICIPLE if is_modifier and usual == PAST else usual)
         return True
 
-    def _is_listed(self, instance: Instance) -> bool:
+    def is_listed(self, instance: Instance) -> bool:
         """Tell whether some model has an entry for a word that is not a verb."""
         if canonical(instance.sentence.relations[instance.target]) == PARTICLE:
             return False
