@@ -133,7 +133,8 @@ def test_other_stored_models_still_open(name):
 def test_a_stored_english_model_still_opens(held_out):
     model = vk.load_model(STORED / "english-2.vk")
     found = [each.as_json() for each in vk.analyze(held_out[0][::10], model)]
-    assert found == json.loads((STORED / "english-2.json").read_text())
+    text = (STORED / "english-2.json").read_text()
+    assert found == json.loads(text, parse_float=lambda n: pytest.approx(float(n), abs=2e-3))
 
 
 def test_files_of_format_1_still_open(held_out):

@@ -99,6 +99,12 @@ class SenseModel:
                         float(odds.take(best[axis], axis).sum() / total),
                         str(basis) if label == leaders[axis] else JOINT,
                     )
+            if (
+                VERB_CLASS in own
+                and (roleset := own.get(ROLESET))
+                and roleset.label in _AUXILIARIES
+            ):
+                own[VERB_CLASS] = Answer(NONE, roleset.confidence, JOINT)
             found.append(Reading.of(clause.instance, own, self.classifiers))
         return found
 
@@ -118,8 +124,7 @@ class SenseModel:
             features = self._link_features(entries, *pair)
             scores += np.reshape(self._scores(features), shape)
             agreement += np.reshape([sum(_AGREEMENT.get(n, 0) for n in f) for f in features], shape)
-        is_auxiliary = [name in _AUXILIARIES for name in self._candidates(ROLESET, entries[-1])]
-        agreement[:-1, :, is_auxiliary] = -np.inf
+
         return scores, agreement
 
     def _unlisted(self, entry: str) -> float:

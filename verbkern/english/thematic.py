@@ -55,6 +55,10 @@ class ThematicRoles:
         phrases = {}
         for bounds, phrase in zip(is_core, phrases_of(clause, heads), strict=True):
             linked = filter(None, (links[own].get(role) for own, role in roles[bounds].items()))
+            is_reason = roles[bounds].get(ROLESET) == "ARGM-CAU" and not phrase.preposition
+            phrase = (
+                phrase._replace(function="reason") if is_reason else phrase
+            )  # "why" fills no slot
             phrases[bounds] = phrase._replace(is_core=is_core[bounds], linked=next(linked, None))
         numbered = {bounds: own.get(ROLESET) for bounds, own in roles.items()}
         if roleset and "ARG0" in roleset.roles and any(numbered.values()):
