@@ -127,8 +127,11 @@ def test_the_default_model_serves_every_interface(sample_folder, run):
 
     nlp = spacy.load("en_core_web_md")
     nlp.add_pipe("verbkern")
-    assert nlp("The judge ordered the company to pay.")[2]._.roleset == "order.01"
-    assert vk.analyze("The judge ordered the company to pay.")[0].verbs[0].frame == "Request"
+    assert nlp("The judge ordered the company to repay its customers.")[2]._.roleset == "order.01"
+    assert (
+        vk.analyze("The judge ordered the company to repay its customers.")[0].verbs[0].frame
+        == "Request"
+    )
     explained = json.loads(run("explain", "story.txt", "--json", "--limit", 1))
     assert [each["label"] for each in explained] == ["order-58.3", "Request", "order.01"]
     for each in explained:

@@ -88,6 +88,8 @@ ARRAY_CHANGES = [
 
 
 def answer(model, instances):
+    if isinstance(model, vk.EnglishModel):
+        return [each.as_json() for each in vk.analyze(instances, model)]
     if isinstance(model, vk.RoleLabeller):
         return model.predict(instances), model.senses(instances, predicted=True)
     if isinstance(model, vk.VerbClassifier):

@@ -180,7 +180,9 @@ def test_an_interrupted_build_keeps_its_steps(
 def test_some_sources_give_some_inventories(english_sources, parser, tmp_path, run, names, keys):
     model = tmp_path / "some.vk"
     run("setup", "--data", english_sources, "--sources", names, "--parser", parser, "-o", model)
-    (verb,) = vk.analyze("The judge ordered the company to pay.", model, parser=parser)[0].verbs[:1]
+    (verb,) = vk.analyze(
+        "The judge ordered the company to repay its customers.", model, parser=parser
+    )[0].verbs[:1]
     assert set(verb.senses) == keys
     assert {key for key, name in verb.roles[0].names.items() if name} == keys
 

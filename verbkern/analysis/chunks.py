@@ -6,16 +6,18 @@ The chunks depend on the text alone, so the results do not depend on who works o
 from __future__ import annotations
 
 import hashlib
+import os
 import pickle
 import re
 import secrets
 import threading
+import time
 import warnings
 import zlib
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -37,8 +39,7 @@ from verbkern.runtime import gc_paused
 _CHUNK_CHARACTERS = 200_000
 # A worker takes as long to start as a chunk or two take, so a shorter text has none.
 _CHUNKS_FOR_WORKERS = 5
-_WORKER_BYTES = 1.5e9
-_IDLE_SECONDS = 120  # A worker whose parent was killed ends after this long.
+_WORKER_BYTES = 2e9
 # Where a long text is cut, by preference: after a paragraph, a sentence, or a word.
 _CUTS = [re.compile(rf".*{end}", re.DOTALL) for end in (r"\n\s*\n", r"[.!?][\"'”’)]*\s", r"\s")]
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -150,9 +151,8 @@ def _workers(work: Work, n_jobs: int) -> Iterator[tuple[Callable[[Chunk], Any], 
         threads = dict.fromkeys(
             ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS"), "1"
         )
-        pool = ProcessPoolExecutor(
-            workers, None, None, _IDLE_SECONDS, None, _receive, (job, work), threads
-        )
+        start = job, work, os.getpid()
+        pool = ProcessPoolExecutor(workers, initializer=_start_worker, initargs=start, env=threads)
         try:
             with warnings.catch_warnings():
                 warnings.filterwarnings("ignore", "A worker stopped")  # Another takes its place.
@@ -183,6 +183,19 @@ def _plugin(job: str, work: Work) -> Any:
             _receive(job, None)
 
     return Sender()
+
+
+def _start_worker(job: str, work: Work, parent: int) -> None:
+    """Keep the work, and end with the parent, which cannot stop its workers if it is killed."""
+
+    def watch(process: psutil.Process) -> None:
+        with suppress(psutil.Error):
+            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(1)
+        os._exit(1)
+
+    threading.Thread(target=watch, args=[psutil.Process(parent)], daemon=True).start()
+    _receive(job, work)
 
 
 def _receive(job: str, work: Work | None) -> None:
