@@ -12,6 +12,7 @@ import verbkern as vk
 from tests.examples import conllu
 from verbkern.english.alternations import best_fit, syntactic_phrases
 from verbkern.english.examples import universal_clauses
+from verbkern.english.model import Proposition
 from verbkern.english.semantics import event_semantics
 from verbkern.english.senses import _maximise
 from verbkern.english.tagger import Tags
@@ -19,7 +20,7 @@ from verbkern.formats.conllu import parse_conllu
 from verbkern.lexicons.unified import unify
 from verbkern.lexicons.wordnet import verb_synsets
 from verbkern.syntax.attachment import better_arcs
-from verbkern.verbs.reading import Answer
+from verbkern.verbs.reading import Answer, Reading
 
 PIZZAS = "We we PRON PRP 2 nsubj", "ordered order VERB VBD 0 ROOT", "pizzas pizza NOUN NNS 2 dobj"
 
@@ -106,6 +107,16 @@ def test_a_new_analysis_clears_what_it_is_unsure_of(english, write):
     again = vk.analyze(write(first, "a.conllu"), english, min_confidence=1)[0].as_conllu()
     assert "VerbNet=13.5.1" in first and "ThematicArgs=Agent" in first
     assert "13.5.1" not in again and "Agent" not in again
+
+
+def test_an_auxiliary_is_dropped_unless_it_is_marked(english, monkeypatch):
+    def as_auxiliary(instances):
+        senses = {"Roleset": Answer("be.03", 1.0, "svm")}
+        return [Proposition(Reading("be", (each.target,), senses), []) for each in instances]
+
+    monkeypatch.setattr(english, "_propositions", as_auxiliary)
+    assert vk.analyze([parsed(*PIZZAS)], english)[0].verbs == []
+    assert len(vk.analyze([vk.Instance(parsed(*PIZZAS), 1)], english)[0].verbs) == 1
 
 
 def test_a_light_verb_brings_its_noun(english, monkeypatch):

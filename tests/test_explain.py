@@ -274,3 +274,11 @@ def test_a_kind_that_names_no_fragments_is_not_explained(monkeypatch):
     source = WeightedTrees(vk.TreeKernel("toy"), [tree], np.ones(1), [""])
     with pytest.raises(vk.VerbkernError, match="not defined for the kernel toy"):
         fired_fragments(source, tree, "", 10)
+
+
+def test_a_neighbour_is_shown_with_its_own_class(train, tmp_path):
+    classes = {str(instance): label for instance, label in zip(*train, strict=True)}
+    vk.VerbClassifier(keep_sentences=True).fit(*train).save(tmp_path / "m.vk")
+    explanation = vk.load_model(tmp_path / "m.vk").explain(train[0][0], "13.5.1")
+    assert all(each.label == classes[each.sentence] for each in explanation.neighbours)
+    assert not all(each.in_class for each in explanation.neighbours)

@@ -1,6 +1,7 @@
 import csv
 import json
 import math
+import re
 
 import pytest
 
@@ -98,6 +99,13 @@ def test_default_links_every_frame_in_both_directions(run, command, tmp_path):
     assert "Request\tAddressee\tRecipient" in (tmp_path / "mapping.roles.tsv").read_text()
     page = (tmp_path / "report.html").read_text()
     assert "=Odd&lt;b&gt;" in page and "Odd<b>" not in page
+
+
+def test_the_page_puts_doubtful_links_first(run, command, tmp_path):
+    run(*command, "--html", tmp_path / "page.html")
+    page = (tmp_path / "page.html").read_text("utf-8")
+    scores = list(map(float, re.findall(r"→ (?!none)\S+ · ([\d.]+) · proposed", page)))
+    assert len(scores) > 1 and scores == sorted(scores) and 'type="search"' in page
 
 
 def test_the_papers_method_needs_three_verbs_and_takes_given_roles(run, command, write):

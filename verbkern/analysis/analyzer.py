@@ -268,6 +268,13 @@ class Analyzer:
                 # PropBank gives the roles of "made a decision" to the noun, so that is added.
                 nouns = self._by_sentence(list(map(self._event_nouns, found)))
             for located, own, more in zip(batch, found, nouns, strict=True):
+                # The finder offers the "was" of "was given" in case it is a copula.
+                own = [
+                    (instance, each)
+                    for instance, each in own
+                    if not (self.english and each.is_mere_auxiliary())
+                    or instance.target in self._marked(located)
+                ]
                 ordered = sorted(own + more, key=lambda each: each[0].target)
                 sure = [
                     (instance, each.at_least(self._min_confidence)) for instance, each in ordered

@@ -12,13 +12,13 @@ import numpy as np
 from verbkern.english.classifiers import Counts
 from verbkern.english.examples import universal_clauses
 from verbkern.english.roles import LABELLED, UNCALIBRATED, NamedSpan, RoleModel, plain_role
-from verbkern.english.senses import SenseModel
+from verbkern.english.senses import AUXILIARIES, SenseModel
 from verbkern.english.tagger import Tagger
 from verbkern.errors import VerbkernError, check_choice, nearest
 from verbkern.explain.explanation import Explanation
 from verbkern.explain.fragments import Fragments
 from verbkern.explain.word_classes import WordClasses
-from verbkern.formats.targets import ROLESET, VERB_CLASS
+from verbkern.formats.targets import FRAME, ROLESET, VERB_CLASS
 from verbkern.kernels.tree import TreeKernel
 from verbkern.lexicons.unified import INVENTORIES, UnifiedLexicon, decode_lexicon
 from verbkern.lexicons.verbnet import SyntacticFrame
@@ -45,6 +45,15 @@ class Proposition(NamedTuple):
     roles: list[NamedSpan] | None
     class_name: str | None = None
     frame: SyntacticFrame | None = None  # the one of its class that its roles fit
+
+    def is_mere_auxiliary(self) -> bool:
+        """Tell whether the roleset is that of an auxiliary, and there is no frame and no role."""
+        labels = {key: each.label for key, each in self.reading.senses.items()}
+        return (
+            labels.get(ROLESET) in AUXILIARIES
+            and labels.get(FRAME, NONE) == NONE
+            and not self.roles
+        )
 
     def at_least(self, least: float) -> Proposition:
         """Leave out the senses and roles that are less probable, and what depends on them."""

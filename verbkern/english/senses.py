@@ -46,7 +46,7 @@ _AGREEMENT = {
 # these odds against `none`.
 _USUALLY_LABELLED, _ODDS_OF_LISTED = 0.1, 10
 # These rolesets are of auxiliaries, as in "going to", which have no class.
-_AUXILIARIES = frozenset({"be.03", "do.01", "get.03", "go.04", "have.01", "have.02"})
+AUXILIARIES = frozenset({"be.03", "do.01", "get.03", "go.04", "have.01", "have.02"})
 _SHRINKAGE = 0.5
 _MOST_CACHED = 2**14
 Features = dict[str, float]
@@ -99,11 +99,7 @@ class SenseModel:
                         float(odds.take(best[axis], axis).sum() / total),
                         str(basis) if label == leaders[axis] else JOINT,
                     )
-            if (
-                VERB_CLASS in own
-                and (roleset := own.get(ROLESET))
-                and roleset.label in _AUXILIARIES
-            ):
+            if VERB_CLASS in own and (roleset := own.get(ROLESET)) and roleset.label in AUXILIARIES:
                 own[VERB_CLASS] = Answer(NONE, roleset.confidence, JOINT)
             found.append(Reading.of(clause.instance, own, self.classifiers))
         return found
