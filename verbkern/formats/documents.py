@@ -63,12 +63,11 @@ def as_documents(texts: Any) -> Iterator[Document]:
 
 def _in_folder(folder: Path, skip_bad: bool) -> Iterator[Document]:
     """Yield the text files under a folder. Each one's id is its path there."""
-    names = sorted(
-        file.relative_to(folder).as_posix() for file in folder.rglob("*") if file.is_file()
-    )
+    entries = list(folder.rglob("*"))
+    names = sorted(each.relative_to(folder).as_posix() for each in entries if each.is_file())
     names = [name for name in names if "/." not in f"/{name}" and "__MACOSX/" not in name]
     others = Counter(suffix for name in names if (suffix := format_suffix(name)) not in _TEXT_FILES)
-    if linked := [each for each in folder.rglob("*") if each.is_symlink() and each.is_dir()]:
+    if linked := [each for each in entries if each.is_symlink() and each.is_dir()]:
         _warn(f"links to folders are not followed, such as {linked[0]}")
     listed = ", ".join(f"{count:,} {suffix}" for suffix, count in others.most_common(4))
     if len(names) == others.total():
