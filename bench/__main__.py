@@ -11,12 +11,13 @@ from importlib.metadata import version
 from pathlib import Path
 
 import verbkern as vk
-from bench import kernels, models, peers, roles, scale
+from bench import kernels, models, pairs, peers, roles, scale
 from bench.inputs import Inputs
 
 SECTIONS = {
     "peers": peers.run,
     "kernels": kernels.run,
+    "pairs": pairs.run,
     "models": models.run,
     "roles": roles.run,
     "reading": models.run_reading,

@@ -26,8 +26,11 @@ def _timed(*command: object) -> Measure:
 def _kelp(inputs: Inputs, kind: str, trees: list[vk.Tree], out: Path) -> Measure:
     if not (words := inputs.scratch / "wordspace.txt").exists():
         vk.save_vectors(inputs.vectors, words, word_space=True)
-    driver = "java", "-cp", f"{inputs.kelp}/*", _DRIVERS / "KelpGram.java"
-    return _timed(*driver, kind, inputs.tree_file(trees), words, out)
+    return kelp_driver(inputs, "KelpGram", kind, inputs.tree_file(trees), words, out)
+
+
+def kelp_driver(inputs: Inputs, name: str, *arguments: object) -> Measure:
+    return _timed("java", "-cp", f"{inputs.kelp}/*", _DRIVERS / f"{name}.java", *arguments)
 
 
 def _svm_light_tk(inputs: Inputs, kind: str, trees: list[vk.Tree], out: Path) -> Measure:

@@ -10,8 +10,7 @@ import verbkern as vk
 from tests.examples import conllu
 from verbkern import defaults
 from verbkern.evaluation.classifiers import calibration_error
-from verbkern.verbs.calibration import calibrate
-from verbkern.verbs.training import Answered
+from verbkern.svm.calibration import Answered, calibrate
 
 
 def test_margins_equal_an_svm_on_the_compatible_verbs(model, train, held_out):

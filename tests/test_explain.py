@@ -197,7 +197,7 @@ def test_each_part_of_a_margin_equals_its_own_kernel(model, held_out):
 
 def test_wrong_contributions_do_not_add_up(model, held_out, monkeypatch):
     monkeypatch.setattr(
-        "verbkern.verbs.explaining.node_contributions", lambda _, tree: np.ones(tree.size)
+        "verbkern.explain.margins.node_contributions", lambda _, tree: np.ones(tree.size)
     )
     found = model.explain(held_out[0][0])
     assert abs(sum(found.contributions) + sum(found.other.values()) + found.bias - found.margin) > 1

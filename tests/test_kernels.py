@@ -78,8 +78,8 @@ def test_normalised_matrix_is_a_kernel(kind, seed):
     "tiling",
     [
         Tiling(block_nodes=1, tile_nodes=1, threaded_values=0),
-        Tiling(block_nodes=500, tile_nodes=170, call_pairs=1, threaded_values=0),
-        Tiling(block_words=3, tile_pairs=2000, threaded_values=0),
+        Tiling(block_nodes=500, tile_nodes=170, tile_trees=5, threaded_values=0),
+        Tiling(block_words=3, arena=2000, threaded_values=0),
     ],
 )
 def test_tiles_and_threads_change_nothing(kind, threads, tiling):

@@ -26,6 +26,10 @@ def stored_model() -> Path:
     return data_folder() / "english.vk"
 
 
+def has_default_model() -> bool:
+    return bool(os.environ.get("VERBKERN_MODEL")) or stored_model().is_file()
+
+
 def default_model() -> Path:
     """Return the model to use when none is named, or say how to get one."""
     if named := os.environ.get("VERBKERN_MODEL"):

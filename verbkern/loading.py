@@ -9,9 +9,14 @@ from verbkern.errors import VerbkernError, file_error
 from verbkern.formats.files import PathLike
 from verbkern.kernels.tree import TreeKernel
 from verbkern.roles.labeller import RoleLabeller
+from verbkern.similar.neighbors import TreeNeighbors
+from verbkern.storage import parts
 from verbkern.storage.archive import read_archive, reported_as_damage
 from verbkern.storage.migration import upgraded
-from verbkern.svm.estimators import TreeClassifier, TreeRegressor
+from verbkern.svm.classifier import TreeClassifier
+from verbkern.svm.estimators import TreeRegressor
+from verbkern.svm.ranker import TreeRanker
+from verbkern.vectors.word_vectors import WordVectors
 from verbkern.verbs.classifier import VerbClassifier
 
 Model = TypeVar("Model")
@@ -19,7 +24,15 @@ Model = TypeVar("Model")
 # Every subclass of `StoredModel` that `load_model` can return, by the name in its files.
 MODEL_KINDS: dict[str, Any] = {
     each.ARCHIVE_KIND: each
-    for each in (VerbClassifier, TreeClassifier, TreeRegressor, RoleLabeller, EnglishModel)
+    for each in (
+        VerbClassifier,
+        TreeClassifier,
+        TreeRegressor,
+        TreeRanker,
+        TreeNeighbors,
+        RoleLabeller,
+        EnglishModel,
+    )
 }
 
 
@@ -37,8 +50,8 @@ def load_model(path: PathLike, encoder: str | None = None, n_jobs: int = -1) -> 
 
     Returns
     -------
-    VerbClassifier, RoleLabeller, TreeClassifier or TreeRegressor
-        The fitted model, with the parameters that it was fitted with.
+    estimator
+        The fitted model, of the class that was saved and with the parameters of its last fit.
 
     Raises
     ------
@@ -54,6 +67,16 @@ def load_model(path: PathLike, encoder: str | None = None, n_jobs: int = -1) -> 
     with reported_as_damage(path):
         model = kind._from_archive(upgraded(archive), n_jobs)
     return use_encoder([model], encoder)[0]
+
+
+def load_vectors_of(path: PathLike) -> WordVectors:
+    """Read only the word vectors of a model, which is far quicker than loading it."""
+    archive = read_archive(path, only=[f"kernel/{name}" for name in parts.table_names(0)])
+    with reported_as_damage(path):
+        tables = parts.restore_vectors(archive.part("kernel")) if "kernel" in archive.header else []
+    if not tables:
+        raise file_error(path, None, "the model holds no word vectors of its own")
+    return tables[0]
 
 
 def use_encoder(models: list[Any], encoder: str | None) -> list[Any]:

@@ -12,6 +12,7 @@ Advance = Callable[[float], None]
 # A listener takes a task's description and total, and yields a function that adds to its progress.
 Listener = Callable[[str, float | None], AbstractContextManager[Advance]]
 
+_SILENT: AbstractContextManager[Advance] = nullcontext(lambda amount: None)
 # New threads do not inherit a context variable, so workers report no tasks of their own.
 _listener: ContextVar[Listener | None] = ContextVar("progress_listener", default=None)
 
@@ -29,7 +30,7 @@ def listening(listener: Listener | None) -> Iterator[None]:
 def task(description: str, total: float | None = None) -> AbstractContextManager[Advance]:
     """Report a piece of work. The context yields a function to call with each amount done."""
     listener = _listener.get()
-    return listener(description, total) if listener else nullcontext(lambda amount: None)
+    return listener(description, total) if listener else _SILENT
 
 
 def slices(count: int, size: int, description: str) -> Iterator[slice]:

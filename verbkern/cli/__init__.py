@@ -22,6 +22,7 @@ from verbkern.cli import (
     kernels,
     mapping,
     roles,
+    search,
 )
 from verbkern.cli.options import add_command
 from verbkern.cli.terminal import progress_bars, say, stop_promptly
@@ -41,6 +42,7 @@ for command in (
     english.setup,
     analysis.analyze,
     english.lookup,
+    search.search,
     kernels.gram,
     classifier.fit,
     classifier.predict,

@@ -123,7 +123,8 @@ def _fit_verbs(
 def _load(path: Path, encoder: str | None, jobs: int) -> Any:
     from verbkern.loading import load_kind
 
-    return load_kind((vk.VerbClassifier, vk.TreeClassifier, vk.TreeRegressor), path, encoder, jobs)
+    kinds = vk.VerbClassifier, vk.TreeClassifier, vk.TreeRegressor, vk.TreeRanker
+    return load_kind(kinds, path, encoder, jobs)
 
 
 def predict(

@@ -1,7 +1,7 @@
 """The commands `fragments` and `explain`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
@@ -30,10 +30,10 @@ if TYPE_CHECKING:
     from verbkern.explain.word_classes import WordClasses
 
 
-def _load(model: Path | None, encoder: str | None = None) -> "vk.VerbClassifier | vk.EnglishModel":
+def _load(model: Path | None, encoder: str | None = None) -> Any:
     from verbkern.loading import load_kind
 
-    kinds: tuple[type, ...] = vk.VerbClassifier, vk.EnglishModel
+    kinds: tuple[type, ...] = vk.VerbClassifier, vk.EnglishModel, vk.TreeClassifier
     return load_kind(kinds, model or default_model(), encoder)
 
 
@@ -69,6 +69,8 @@ def fragments(
     for_class = "versus", "top", "words", "rank", "min_nodes", "max_nodes", "with_target", "view"
     only_for("--class, without --slot", not slot, *for_class)
     classifier = _load(model)
+    is_for_verbs = not isinstance(classifier, vk.TreeClassifier)
+    only_for("verb classifiers", is_for_verbs, "verb", "slot", "with_target")
     if slot and verb and not name:
         result: WordClasses | Fragments = classifier.word_classes(verb, slot)
         title, content = (
@@ -79,7 +81,7 @@ def fragments(
         result = classifier.fragments(
             name,
             versus,
-            verb,
+            *[verb] * is_for_verbs,
             count=top,
             view=view,
             words=words,
@@ -131,8 +133,16 @@ def explain(
     if len(models := models or []) > 1 or (not is_stream(source) and is_archive(source)):
         raise VerbkernError("give at most one model, and then one input: [MODEL] INPUT")
     check_output(html, suffixes.HTML, *models, source)
-    check_input_options(source)
     model = _load(next(iter(models), None), encoder)
+    if isinstance(model, vk.TreeClassifier):
+        only_for("verb classifiers", False, "label", "parser", "lines", "skip_bad")
+        has_views = model.support_.kernel.views()
+        examples: list[Any] = vk.read_examples(source)[0] if has_views else vk.read_trees(source)
+        if len(examples) > limit:
+            say(f"Explaining {limit} of {len(examples):,} examples; see --limit.")
+        _show([model.explain(each, name) for each in examples[:limit]], html, as_json)
+        return
+    check_input_options(source)
     sentences = list(vk.Parser(parser).read(source, lines, skip_bad))
     if isinstance(model, vk.EnglishModel):
         known = list(model.classifiers_.values())
@@ -155,6 +165,10 @@ def explain(
         if instances and model.sentences_ is None:
             say("To see the nearest training sentences too, fit with --keep-sentences.")
         explanations = [model.explain(instance, name) for instance in instances[:limit]]
+    _show(explanations, html, as_json)
+
+
+def _show(explanations: "list[vk.Explanation]", html: Path | None, as_json: bool) -> None:
     if html:
         write_page(
             html, "Explanations", (tag("section", each.html(), tag("hr")) for each in explanations)

@@ -90,7 +90,9 @@ class KernelOptions:
         str | None,
         Option(help="st, sst, ptk, sptk, sk or bow.  [default: sptk with --vectors, else ptk]"),
     ] = None
-    tree: Annotated[str, Option(help="The tree built from CoNLL-U: lct, grct, loct or ct.")] = "lct"
+    tree: Annotated[
+        str, Option(help="The tree built from CoNLL-U: lct, grct, loct, clct, cgrct or ct.")
+    ] = "lct"
     vectors: Vectors = None
     lam: Annotated[float, Option("--lambda", help="λ: the decay for gaps, or productions.")] = 0.4
     mu: Mu = 0.4
@@ -210,9 +212,10 @@ class ClassifierOptions(KernelOptions):
 
 def check_kernel_options(kinds: Iterable[str]) -> None:
     """Refuse the options that none of these kinds of tree kernel uses."""
-    from verbkern.kernels.kinds import KINDS, kind_named
+    from verbkern.kernels.kinds import KINDS, SEQUENCE, kind_named
 
-    used = {name for kind in kinds for name in kind_named(kind).parameters}
+    chosen = [SEQUENCE if kind == "sequence" else kind_named(kind) for kind in kinds]
+    used = {name for kind in chosen for name in kind.parameters}
     for name in dict.fromkeys(name for kind in KINDS.values() for name in kind.parameters):
         users = ", ".join(kind for kind, each in KINDS.items() if name in each.parameters)
         only_for(f"--kernel {users}", name in used, name)

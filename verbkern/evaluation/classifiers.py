@@ -14,7 +14,9 @@ from verbkern.display.html import Displayable, Markup, join, table, tag
 from verbkern.display.tables import percent
 from verbkern.errors import VerbkernError
 from verbkern.evaluation.metrics import ClassScore, class_scores, score_table
-from verbkern.svm.estimators import TreeClassifier, TreeRegressor, as_numbers
+from verbkern.svm.classifier import TreeClassifier
+from verbkern.svm.estimators import TreeRegressor, as_numbers
+from verbkern.svm.ranker import TreeRanker, kept_share, members_of_groups, preferences
 from verbkern.syntax.arguments import argument_heads
 from verbkern.syntax.labels import NONE
 from verbkern.syntax.sentence import Instance
@@ -181,6 +183,23 @@ def regression_scores(model: TreeRegressor, X: Sequence[Any], y: np.ndarray) -> 
         "mean_squared_error": float(metrics.mean_squared_error(*pair)),
         "mean_absolute_error": float(metrics.mean_absolute_error(*pair)),
         "r2": float(metrics.r2_score(*pair)) if len(y) > 1 else 0.0,
+    }
+
+
+def ranking_scores(model: TreeRanker, X: Sequence[Any], y: np.ndarray) -> dict[str, float]:
+    """Score a ranker. The best of a group are its examples with the largest target."""
+    (better, worse), targets, scores = preferences(X, y, None), as_numbers(y), model.predict(X)
+    ranks = []
+    for own in members_of_groups(X, None):
+        if not (is_best := targets[own] == targets[own].max()).all():
+            # A tie with a worse example counts against the ranker.
+            ranks.append(1 + np.count_nonzero(scores[own][~is_best] >= scores[own][is_best].max()))
+    return {
+        "instances": len(y),
+        "groups": len(ranks),
+        "preferences_kept": kept_share(scores, better, worse),
+        "best_comes_first": float(np.mean(np.equal(ranks, 1))),
+        "mean_reciprocal_rank": float(np.mean(np.divide(1, ranks))),
     }
 
 

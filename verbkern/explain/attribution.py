@@ -8,7 +8,8 @@ import numpy as np
 
 from verbkern.explain.fragments import WeightedTrees
 from verbkern.kernels.engine.gram import Engine, Side
-from verbkern.kernels.engine.nodes import NOTHING
+from verbkern.kernels.engine.nodes import NOTHING, UNMATCHABLE
+from verbkern.syntax.label_table import ARITY_BITS
 
 # The most points of Gauss-Legendre quadrature. It is exact for fragments of up to twice as many
 # nodes.
@@ -29,13 +30,19 @@ def node_contributions(source: WeightedTrees, example: Any) -> np.ndarray:
     """
     support, weights = source.kernel.index(source.trees), source.weights
     tree = source.kernel.index_like(support, [example])
-    rule, size = support.rule, len(tree.side.flat.nodes.label)
-    nodes = tree.side.flat.nodes
-    gated = np.flatnonzero((nodes.group != NOTHING) & ((nodes.arity > 0) | rule.leaves_count))
-    # Make a copy of the tree for each node, with that node unmatchable, and a last one intact.
-    copies = tree.side.take(np.zeros(len(gated) + 1, np.int64))
-    copies.flat.nodes.group[np.arange(len(gated)) * size + gated] = NOTHING
-    plan = list(Engine(rule).row_blocks(support.side))
+    rule, nodes, size = support.rule, tree.side.nodes, len(tree.side.nodes.code)
+    gated = np.flatnonzero((tree.groups() != NOTHING) & ((nodes.arity > 0) | rule.leaves_count))
+    # Make a copy of the tree for each node, with that node unmatchable, and a last one intact. The
+    # node gets a twin of its label with the same key, so that its parent's production stays.
+    copies = tree.side.take(rule, np.zeros(len(gated) + 1, np.int64))
+    twins = len(nodes.key) + np.arange(len(gated))
+    copies.nodes.code[np.arange(len(gated)) * size + gated] = (twins << ARITY_BITS) + nodes.arity[
+        gated
+    ]
+    key = np.concatenate([nodes.key, nodes.key[nodes.label[gated]]])
+    word = np.pad(nodes.word, (0, len(gated)), constant_values=UNMATCHABLE)
+    copies = copies._replace(nodes=copies.nodes._replace(key=key, word=word))
+    plan = list(Engine(rule).row_blocks(support.side.nodes))
 
     def margins(t: float, columns: Side) -> np.ndarray:
         leaf = t if rule.leaves_count else 1.0

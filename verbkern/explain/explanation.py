@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -11,6 +11,7 @@ from verbkern.display.html import Displayable, Markup, join, table, tag
 from verbkern.display.tables import printable, text_table
 from verbkern.explain.fragments import Fragment, fragment_table, marked_sentence
 from verbkern.syntax.drawing import draw
+from verbkern.syntax.labels import untyped
 from verbkern.syntax.sentence import Instance
 from verbkern.syntax.tree import Tree
 
@@ -28,14 +29,15 @@ class Neighbour(NamedTuple):
 class Explanation(Displayable):
     """Why a verb got its class: a margin, divided among the words of the sentence.
 
-    `VerbClassifier.explain` returns it. Print it for tables; in Jupyter it draws itself. The
+    `VerbClassifier.explain` returns it. So does `TreeClassifier.explain`, with the nodes of a tree
+    in place of the words. Print it for tables; in Jupyter it draws itself. The
     `contributions`, `other` and `bias` add up to `margin`. A verb with only one candidate class has
     no margin, so the fields from `margin` on keep their defaults.
 
     Parameters
     ----------
-    instance : Instance
-        The sentence and its target verb.
+    instance : Instance or None
+        The sentence and its target verb, or None for a `TreeClassifier`.
     label : str
         The predicted class.
     basis : str
@@ -69,7 +71,7 @@ class Explanation(Displayable):
     'repay'
     """
 
-    instance: Instance
+    instance: Instance | None
     label: str
     basis: str
     margins: Mapping[str, float]
@@ -82,6 +84,18 @@ class Explanation(Displayable):
     fragments: list[Fragment] = field(default_factory=list)
     neighbours: list[Neighbour] = field(default_factory=list)
 
+    @property
+    def _words(self) -> Sequence[str]:
+        return self.instance.sentence.forms if self.instance else [*map(untyped, self.tree.labels)]
+
+    @property
+    def _unit(self) -> str:
+        return "word" if self.instance else "node"
+
+    @property
+    def _nearest(self) -> str:
+        return f"nearest support {'sentences' if self.instance else 'trees'}"
+
     def records(self) -> list[dict[str, Any]]:
         """List the words' contributions as plain data, for a table or for JSON.
 
@@ -90,7 +104,7 @@ class Explanation(Displayable):
         list of dict
             The ``word`` and its ``contribution``, in the order of the sentence.
         """
-        words = zip(self.instance.sentence.forms, self.contributions, strict=False)
+        words = zip(self._words, self.contributions, strict=False)
         return [{"word": word, "contribution": value} for word, value in words]
 
     def as_json(self) -> dict[str, Any]:
@@ -103,7 +117,7 @@ class Explanation(Displayable):
             are left out of ``margins``.
         """
         return {
-            "sentence": str(self.instance),
+            "sentence": str(self.instance or self.tree),
             "label": self.label,
             "basis": self.basis,
             "margins": {
@@ -139,30 +153,30 @@ class Explanation(Displayable):
         ]
 
     def __str__(self) -> str:
-        parts = [f"{self.instance}\n=> {self.label} ({self.basis})"]
+        parts = [f"{self.instance or self.tree}\n=> {self.label} ({self.basis})"]
         if self.margins:
             parts.append(text_table(("class", "margin"), self._margin_rows()))
         if self.contributions:
             fired = [(f"{each.weight:+.3f}", str(each)) for each in self.fragments]
             parts += [
-                text_table(("word", f"toward {self.explained}"), self._part_rows()),
+                text_table((self._unit, f"toward {self.explained}"), self._part_rows()),
                 text_table(("adds", "fragment"), fired, slice(1)),
             ]
         if self.neighbours:
-            header = "kernel", "class", "nearest support sentences"
+            header = "kernel", "class", self._nearest
             parts.append(text_table(header, self._neighbour_rows(), slice(1)))
         return printable("\n\n".join(parts))
 
     def _shaded_words(self) -> Markup:
         """Shade words blue if they speak for the class, and red if they speak against it."""
-        forms, words = self.instance.sentence.forms, []
+        forms, words, target = self._words, [], self.instance.target if self.instance else None
         largest = max(map(abs, self.contributions), default=0) or 1
         for token, (form, value) in enumerate(
             zip(forms, self.contributions or [0.0] * len(forms), strict=True)
         ):
             colour = "59,130,246" if value > 0 else "232,90,58"
             style = f"background: rgba({colour},{0.55 * abs(value) / largest:.2f}); padding: 2px"
-            word = tag("b", tag("u", form)) if token == self.instance.target else form
+            word = tag("b", tag("u", form)) if token == target else form
             words += [tag("span", word, style=style, title=f"{value:+.3f}"), " "]
         return tag(
             "p", *words, "→ ", tag("b", self.label), f" ({self.basis})", style="font-size: 120%"
@@ -184,12 +198,12 @@ class Explanation(Displayable):
         parts = [self._shaded_words(), draw(self.tree.labels, self.tree.child_lists(), set(marked))]
         tables = [table(("class", "margin"), self._margin_rows())] if self.margins else []
         if self.contributions:
-            tables += [table(("word", f"toward {self.explained}"), self._part_rows())]
+            tables += [table((self._unit, f"toward {self.explained}"), self._part_rows())]
             tables += [fragment_table("fragment", self.fragments, "adds")]
         parts.append(tag("div", *(tag("div", each) for each in tables), class_="beside"))
         if self.neighbours:
             rows = [
                 (value, name, marked_sentence(text)) for value, name, text in self._neighbour_rows()
             ]
-            parts.append(table(("kernel", "class", "nearest support sentences"), rows))
+            parts.append(table(("kernel", "class", self._nearest), rows))
         return join(parts)

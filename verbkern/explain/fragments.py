@@ -209,7 +209,7 @@ def describe(
         weight,
         support=int(np.count_nonzero(source.weights[trees])),
         examples=[*filter(None, dict.fromkeys(source.sentences[n] for n in trees))][:_EXAMPLES],
-        example_tree=source.kernel._forest([source.trees[trees[0]]]).trees()[0],
+        example_tree=source.kernel._trees([source.trees[trees[0]]])[0],
         example_nodes=[node - first for node in covered],
     )
 

@@ -22,11 +22,13 @@ from typing import NamedTuple
 import numpy as np
 
 from verbkern.errors import VerbkernError
+from verbkern.kernels.engine.indexed import IndexedTrees
 from verbkern.kernels.engine.jit import entry_point
-from verbkern.kernels.engine.nodes import NOTHING, Nodes
+from verbkern.kernels.engine.matching import of_forest, with_unit_vectors
+from verbkern.kernels.engine.nodes import NOTHING
 from verbkern.kernels.tree import TreeKernel
 from verbkern.syntax import labels
-from verbkern.syntax.forest import starts
+from verbkern.syntax.forest import Forest, starts
 from verbkern.syntax.tree import Tree
 
 _MAX_OCCURRENCES = 5_000_000
@@ -53,17 +55,19 @@ class FragmentSpace:
     def __init__(self, kernel: TreeKernel, trees: Sequence[Tree], words: bool = True) -> None:
         definition = kernel._definition()
         if kernel.printed_form and "printed_form" in definition.parameters:
-            raise VerbkernError("fragments are not defined for --printed-form kernels")
+            raise NoFragments("fragments are not defined for --printed-form kernels")
+        if kernel.similarity is not None:
+            raise NoFragments("fragments are not defined for a similarity of your own")
         forest, self.kind, self.rule = kernel._forest(trees), definition.fragments, kernel._rule()
         if self.kind is None:
-            raise VerbkernError(f"fragments are not defined for the kernel {kernel.kind}")
-        indexed = kernel._index_forest(forest)
-        self.tree_scale = indexed.side.scale(self.rule)
+            raise NoFragments(f"fragments are not defined for the kernel {kernel.kind}")
+        self.tree_scale = kernel._index(kernel._trees(trees), kernel.normalize).side.scale
         if not words:
             forest = forest._replace(names=list(map(labels.anonymous, forest.names)))
-            indexed = kernel._index_forest(forest, smoothed=False, normalize=False)
-        nodes, self.vectors = indexed.side.flat
-        self.forest, self.word = forest, nodes.word
+        vectors = kernel._used_vectors() if words else None
+        nodes = of_forest(forest) if vectors is None else with_unit_vectors(forest, vectors)
+        self.forest, self.vectors = forest, nodes.vectors
+        self.word = np.maximum(nodes.word[forest.label], NOTHING)
         self.tree = np.arange(nodes.tree_count).repeat(np.diff(nodes.tree_start))
         self.is_target = np.array([*map(labels.is_target, forest.names)], bool)[nodes.label]
         child_start = starts(nodes.arity)
@@ -74,10 +78,10 @@ class FragmentSpace:
         )
         _link(nodes.arity, self.shape, np.empty(len(self.tree), np.int64))
 
-        self.group, is_leaf = nodes.group.astype(np.int64), nodes.arity == 0
+        self.group, is_leaf = IndexedTrees.of(self.rule, nodes, False).groups(), nodes.arity == 0
         self.gap_decay, self.first_child_factor = 1.0, 1.0
         if self.rule.multiplies:
-            self._weigh_productions(nodes)
+            self._weigh_productions(forest)
         else:
             # A node with no children in the fragment has the factor λ√μ, and one with children has
             # √μ. So adding a node's first child also divides by λ.
@@ -100,7 +104,7 @@ class FragmentSpace:
                 self.shape, self.group, self.factor, kernel.lam, self.growth, self.growth_after
             )
 
-    def _weigh_productions(self, nodes: Nodes) -> None:
+    def _weigh_productions(self, nodes: Forest) -> None:
         """Set each node's factor, and the key by which it extends a pattern, for ST and SST."""
         shape, is_leaf = self.shape, nodes.arity == 0
         self.factor = np.sqrt(np.where(is_leaf, self.rule.leaf_with_leaf, self.rule.scale))
@@ -112,7 +116,7 @@ class FragmentSpace:
             symbols, numbers = list(map(labels.typed, self.forest.names)), dict[object, int]()
             for node in np.flatnonzero(~is_leaf)[::-1].tolist():
                 below = shape.child[shape.child_start[node] : shape.child_start[node + 1]]
-                key = (symbols[nodes.label[node]], nodes.group[node], *self.group[below].tolist())
+                key = (symbols[nodes.label[node]], self.group[node], *self.group[below].tolist())
                 self.group[node] = numbers.setdefault(key, len(numbers))
         elif self.kind == "productions":  # the key includes which child is expanded
             position = np.arange(len(shape.child)) - shape.child_start[:-1].repeat(nodes.arity)
@@ -204,8 +208,8 @@ def _bound_growth(
                 under[node] = best
 
 
-class TooManyFragments(VerbkernError):
-    """The search gave up, because too many fragments weigh nearly the same."""
+class NoFragments(VerbkernError):
+    """The kernel has no fragments, or too many weigh nearly the same for the search to end."""
 
 
 class Query(NamedTuple):
@@ -265,7 +269,7 @@ class Search:
         return self._best[0][0] if len(self._best) == self.query.top else 1e-12
 
     def run(self) -> list[Found]:
-        """Return the top fragments, the best first, or raise `TooManyFragments`."""
+        """Return the top fragments, the best first, or raise `NoFragments`."""
         space = self.space
         roots = np.flatnonzero(space.group != NOTHING)
         self._offer(
@@ -281,7 +285,7 @@ class Search:
             if pattern.nodes.shape[1] < self.query.max_nodes:
                 for grown in self._grow(pattern):
                     self._offer(grown, space.child_key[grown.nodes[:, -1]])
-        raise TooManyFragments(_TOO_MANY)
+        raise NoFragments(_TOO_MANY)
 
     def _grow(self, pattern: _Pattern) -> Iterator[_Pattern]:
         """Yield, for each node on the rightmost path, the occurrences with one more child of it."""
@@ -293,7 +297,7 @@ class Search:
             first = shape.child_start[parent] if is_first else shape.slot[previous] + 1
             sizes = shape.child_start[parent + 1] - first
             if (total := sizes.sum()) > _MAX_OCCURRENCES:
-                raise TooManyFragments(_TOO_MANY)
+                raise NoFragments(_TOO_MANY)
             if total and pattern.widths[depth] < (space.rule.max_length or np.inf):
                 rows = np.arange(len(sizes)).repeat(sizes)
                 gaps = np.arange(total) - (sizes.cumsum() - sizes)[rows]

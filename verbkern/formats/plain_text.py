@@ -15,7 +15,7 @@ _OPENING_LINES = 50
 # How other formats begin, once each run of white space is a single space.
 _NOT_PROSE = {
     "trees": re.compile(
-        r"\|B(T|V|DV)[:|]|^\( ?[^()\s]* ?\([^()\s]+ ?\(|^\([^()\s]+\([^()\s]+\)[()]"
+        r"\|B(T|V|DV|SQ|G)[:|]|^\( ?[^()\s]* ?\([^()\s]+ ?\(|^\([^()\s]+\([^()\s]+\)[()]"
         r"|^\( ?[A-Z][^()\s]* ?\([A-Z][^()\sa-z]* [^()\s]+ ?\) ?[()]"
     ),
     "feature vectors": re.compile(r"^[-+.\d]+( \d+:[-+.\de]+){2} (\d+:|[-+\d])"),

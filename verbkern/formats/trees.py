@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 
 from verbkern.errors import VerbkernError, errors_at, file_error
@@ -12,6 +13,13 @@ from verbkern.formats.targets import required_instances
 from verbkern.syntax.constituency import treebank_to_ct
 from verbkern.syntax.representation import Representation
 from verbkern.syntax.tree import BracketParser, Tree
+
+_OPENS_TREE = re.compile(r"\s*\(\s*[^()\s]*\s*(\(|$|([^()\s]+\s*)?\)\s*$)")
+
+
+def looks_like_trees(first_line: str) -> bool:
+    """Tell whether a file holds finished trees, and not prose that opens with a bracket."""
+    return bool(_OPENS_TREE.match(first_line)) or looks_like_examples(first_line)
 
 
 def parse_brackets(lines: Iterable[str], path: PathLike) -> Iterator[Tree]:
@@ -54,7 +62,7 @@ def read_trees(
     ----------
     path : str or path-like
         The file, which may be gzipped.
-    tree : {"lct", "grct", "loct", "ct", "words"}, default="lct"
+    tree : {"lct", "grct", "loct", "clct", "cgrct", "ct", "words"}, default="lct"
         The kind of tree to build from CoNLL-U. Brackets are read as they are, except that with
         ``"ct"`` a treebank's trees lose their traces and get ``form::pos`` words.
     label : str, optional

@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 import pickle
 import secrets
+import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
@@ -33,6 +34,8 @@ SIDE = 5_000
 _SIDE_ON_CLUSTER = 2_500
 # A square is transposed this many columns at a time, so that they stay in the CPU's cache.
 _BAND = 24
+# `paired_values` takes diagonals of squares of this side. Smaller ones would cost more in calls.
+_PAIRED = 64
 
 
 @contextmanager
@@ -54,7 +57,11 @@ def connected(address: str | None) -> Iterator[None]:
 
 def on_cluster() -> bool:
     """Tell whether joblib's active backend is Dask."""
-    return type(get_active_backend()[0]).__name__ == "DaskDistributedBackend"
+    # Asking joblib takes as long as comparing two trees, so it is asked only if Dask is in use.
+    return (
+        "distributed" in sys.modules
+        and type(get_active_backend()[0]).__name__ == "DaskDistributedBackend"
+    )
 
 
 def spread(
@@ -111,6 +118,12 @@ class Indexed(Protocol):
 
     def against(self, columns: Self, n_jobs: int | None = 1) -> np.ndarray:
         """Return the Gram matrix of shape (len(self), len(columns))."""
+
+
+def paired_values(rows: Indexed, columns: Indexed) -> np.ndarray:
+    """Return the kernel of each row with the column at the same place."""
+    places = np.split(np.arange(len(rows)), range(_PAIRED, len(rows), _PAIRED))
+    return np.concatenate([rows.take(at).against(columns.take(at)).diagonal() for at in places])
 
 
 # The row and column of a square's top left value.

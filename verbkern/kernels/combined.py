@@ -18,7 +18,11 @@ from verbkern.errors import VerbkernError, nearest
 from verbkern.kernels.base import Kernel
 from verbkern.kernels.blocks import Indexed
 from verbkern.kernels.tree import TreeKernel
-from verbkern.syntax.adapters import as_tree
+from verbkern.syntax.adapters import as_tree, is_one_tree
+from verbkern.syntax.tree import Tree
+
+# This view, unless an example has one so named, is the list of all the example's trees.
+ALL_TREES = "trees"
 
 
 class Part(NamedTuple):
@@ -86,7 +90,7 @@ class _Combination(Kernel):
         list
             Copies of the examples that hold only the views which the parts read.
         """
-        examples, readers = list(X), self._readers()
+        examples, readers = _listed(X, self.views()), self._readers()
         if not self.views():
             return _snapshot(readers[None], examples)
         columns = {view: _snapshot(each, _view(examples, view)) for view, each in readers.items()}
@@ -114,7 +118,7 @@ class _Combination(Kernel):
         IndexedParts
             The prepared examples. Its `gram` and `against` methods give kernel values.
         """
-        examples, parts = list(X), self._checked_parts()
+        examples, parts = _listed(X, self.views()), self._checked_parts()
         check_views(examples, self.views())
         indexed = [part.kernel.index(_view(examples, part.view)) for part in parts]
         return IndexedParts(self.operation, indexed, [part.weight for part in parts])
@@ -134,7 +138,8 @@ class _Combination(Kernel):
         IndexedParts
             The prepared examples, for ``reference.against``.
         """
-        examples, pairs = list(X), zip(self._checked_parts(), reference.parts, strict=True)
+        examples = _listed(X, self.views())
+        pairs = zip(self._checked_parts(), reference.parts, strict=True)
         check_spelling(examples, self.views())
         return replace(
             reference, parts=[p.kernel.index_like(r, _view(examples, p.view)) for p, r in pairs]
@@ -267,13 +272,27 @@ def _snapshot(readers: Sequence[Kernel], column: list[Any]) -> list[Any]:
 
 def with_all_views(X: Iterable[Any], kernel: Kernel) -> list[Any]:
     """Check a data set's views and set missing ones to None, so any subset passes the check too."""
-    if isinstance(X, str | Mapping) or hasattr(X, "label"):
+    if isinstance(X, Mapping) or is_one_tree(X):
         raise VerbkernError("expected a list of examples, but got a single one; write [example]")
-    check_views(examples := list(X), views := kernel.views())
+    check_views(examples := _listed(X, views := kernel.views()), views)
     empty = dict.fromkeys(views)
     if not views:
         return examples
     return [each if empty.keys() <= each.keys() else {**empty, **each} for each in examples]
+
+
+def trees_of(example: Mapping[str, Any]) -> list[Any]:
+    """Return an example's view `trees` or, if it has none, all its views that are trees."""
+    if ALL_TREES in example:
+        return example[ALL_TREES]
+    return [view for view in example.values() if isinstance(view, Tree)]
+
+
+def _listed(X: Iterable[Any], views: Sequence[str]) -> list[Any]:
+    """List the examples, each with the view `trees` if that is one of `views`."""
+    if ALL_TREES not in views:
+        return list(X)
+    return [{**each, ALL_TREES: trees_of(each) or None} for each in _as_dictionaries(list(X))]
 
 
 def check_views(examples: list[Any], views: Sequence[str]) -> None:

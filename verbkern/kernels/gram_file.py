@@ -21,6 +21,8 @@ from verbkern.formats import suffixes
 from verbkern.formats.files import PathLike, is_stream, write_bytes, write_text
 from verbkern.kernels.blocks import SIDE, Blocks, Corner, on_cluster, whole_matrix
 from verbkern.kernels.engine.gram import FLOAT32_RANGE
+from verbkern.kernels.engine.matching import with_unit_vectors
+from verbkern.kernels.similarity import lookup_for
 from verbkern.kernels.tree import TreeKernel
 from verbkern.syntax.tree import Tree
 
@@ -114,14 +116,13 @@ def _fingerprint(kernel: TreeKernel, *sides: Sequence[Tree] | None) -> str:
     for trees in sides:
         digest.update(b"|")
         if trees is not None:
-            names, *arrays = kernel._forest(trees)
+            names, *arrays = forest = kernel._forest(trees)
             digest.update(json.dumps(names).encode())
-            if kernel._used_vectors() is not None:
-                arrays.extend(
-                    kernel._index_forest(
-                        kernel._forest([Tree(n) for n in names]), normalize=False
-                    ).side.flat[1:]
-                )
+            if (vectors := kernel._used_vectors()) is not None:
+                arrays.append(with_unit_vectors(forest, vectors).vectors)
+            if kernel.similarity is not None:
+                lookup = lookup_for(kernel.similarity)
+                arrays += lookup.find(names)[0], lookup.values
             for array in arrays:
                 digest.update(np.ascontiguousarray(array).data)
     return digest.hexdigest()

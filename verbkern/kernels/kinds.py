@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, Literal, NamedTuple
 
@@ -29,7 +29,7 @@ class KernelKind(NamedTuple):
     # Only the rules of PTK, SST and ST can be divided so. Give any other rule None.
     fragments: Literal["nodes", "productions", "subtree"] | None = None
     # If set, the kernel compares only these nodes of a tree, in a row under a dummy root.
-    words: Callable[[Tree], list[int]] | None = None
+    words: Callable[[Tree], Sequence[int]] | None = None
 
     @property
     def is_smoothed(self) -> bool:
@@ -102,9 +102,18 @@ def partial_tree_rule(
 
 
 def _words(tree: Tree) -> list[int]:
-    """Return a tree's lexical nodes or, if it has none, its leaves."""
-    words = [node for node, label in enumerate(tree.labels) if labels.is_lexical(label)]
-    return words or [node for node, arity in enumerate(tree.arities) if not arity]
+    return labels.word_nodes(tree.labels, tree.arities)
+
+
+def subsequence_rule(lam: float, max_length: int) -> Rule:
+    """KeLP's sequence kernel: Δ of two dummy roots, with λ² for each pair of matched items."""
+    plain = partial_tree_rule(lam, 1.0, 1.0, False, max_length=int(max_length))
+    return plain._replace(constant=0.0, leaf_with_inner=0.0, leaves_count=False)
+
+
+def _items(tree: Tree) -> Sequence[int]:
+    """Return all the children of a dummy root, whatever their types, or else the tree's words."""
+    return range(1, tree.size) if tree.label in labels.DUMMY_ROOTS else _words(tree)
 
 
 def _words_near_target(tree: Tree) -> list[int]:
@@ -134,9 +143,14 @@ KINDS = {
 }
 
 
+# `SequenceKernel` has parameters of its own, so this is not among the kinds of `TreeKernel`.
+SEQUENCE = KernelKind(("lam", "max_length"), subsequence_rule, None, _items)
+
+
 def kind_named(name: str) -> KernelKind:
     """Return a kind of kernel, or refuse its name."""
-    check_choice("the kernel", name, KINDS)
+    if not isinstance(name, str) or name not in KINDS:
+        check_choice("the kernel", name, KINDS)
     return KINDS[name]
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -10,15 +11,13 @@ from scipy import sparse
 
 from verbkern.display.html import Displayable, Markup, join, table, tag
 from verbkern.errors import VerbkernError
-from verbkern.kernels.engine.gram import Engine, IndexedTrees
+from verbkern.kernels.engine.gram import Engine
+from verbkern.kernels.engine.indexed import IndexedTrees
 from verbkern.kernels.engine.nodes import NOTHING
-from verbkern.kernels.engine.recurrence import Rule
 from verbkern.syntax.drawing import draw, shown
-from verbkern.syntax.forest import Forest
 from verbkern.syntax.tree import Tree
-from verbkern.vectors.word_vectors import WordVectors
 
-_MAX_NODES = 2_000
+MAX_NODES = 2_000
 _SHOWN = 15
 
 
@@ -104,22 +103,23 @@ def _less_children(tree: Tree) -> sparse.csr_array:
 
 
 def match_nodes(
-    first: Tree, second: Tree, rule: Rule, vectors: WordVectors | None, normalize: bool
+    first: Tree, second: Tree, index: Callable[[list[Tree]], IndexedTrees], normalize: bool
 ) -> NodeMatches:
     """Compute Δ for each pair of nodes, although the engine only gives kernels of whole trees.
 
     The kernel of two subtrees is the sum of Δ over all their pairs of nodes. Subtracting the
     kernels of the children's subtrees, on each side in turn, leaves Δ of the two top nodes.
+    `index` prepares trees for the kernel, without normalising.
     """
-    if max(first.size, second.size) > _MAX_NODES:
-        raise VerbkernError(f"explain takes trees of up to {_MAX_NODES:,} nodes")
+    if max(first.size, second.size) > MAX_NODES:
+        raise VerbkernError(f"explain takes trees of up to {MAX_NODES:,} nodes")
     subtrees = [tree.subtree(node) for tree in (first, second) for node in range(tree.size)]
-    indexed = IndexedTrees.of(Forest.from_trees(subtrees), rule, vectors, normalize=False)
+    indexed = index(subtrees)
     # The subtraction below would leave little of float32's precision.
-    gram = Engine(rule).in_float64(indexed.side, None)
-    split, nodes = first.size, indexed.side.flat.nodes
+    gram = Engine(indexed.rule).in_float64(indexed.side, None)
+    split = first.size
     deltas = _less_children(first) @ (_less_children(second) @ gram[split:, :split]).T
-    group = nodes.group[nodes.tree_start[:-1]]
+    group = indexed.groups()[indexed.side.nodes.tree_start[:-1]]
     if normalize:
         deltas /= np.sqrt(gram[0, 0]) * np.sqrt(gram[split, split]) or np.inf
     is_nonzero = abs(deltas) > 1e-9 * abs(deltas).max()

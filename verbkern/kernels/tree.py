@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import warnings
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from functools import lru_cache
 from numbers import Integral, Real
 from typing import Any, NamedTuple
 
@@ -13,15 +13,16 @@ import numpy as np
 
 from verbkern.errors import VerbkernError, VerbkernWarning
 from verbkern.kernels.base import Kernel
-from verbkern.kernels.engine.gram import IndexedTrees, Side, diagonal
-from verbkern.kernels.engine.nodes import NOTHING, FlatTrees
+from verbkern.kernels.engine import matching
+from verbkern.kernels.engine.indexed import IndexedTrees
+from verbkern.kernels.engine.nodes import UNKNOWN_WORD, Nodes
 from verbkern.kernels.engine.recurrence import Rule
 from verbkern.kernels.kinds import KernelKind, kind_named
 from verbkern.kernels.node_matches import NodeMatches, match_nodes
+from verbkern.kernels.similarity import SimilarityMatrix, lookup_for
 from verbkern.syntax import labels
-from verbkern.syntax.adapters import EMPTY_TREE, as_tree
-from verbkern.syntax.forest import Forest
-from verbkern.syntax.labels import is_lexical
+from verbkern.syntax.adapters import EMPTY_TREE, as_tree, is_one_tree
+from verbkern.syntax.forest import Forest, PackedTrees
 from verbkern.syntax.representation import flat_tree
 from verbkern.syntax.tree import Tree
 from verbkern.vectors.word_vectors import WordVectors
@@ -38,7 +39,8 @@ class TreeKernel(Kernel):
     """A tree kernel: call it on trees to get their Gram matrix.
 
     The kernel of two trees is a weighted count of the fragments that they share. A tree may be a
-    `Tree`, a bracketed string or an NLTK tree. Each kind ignores the parameters of the others.
+    `Tree`, a bracketed string, an NLTK tree, nested lists, a node of Python's `ast`, or an XML or
+    HTML element. Each kind ignores the parameters of the others.
 
     Parameters
     ----------
@@ -54,6 +56,11 @@ class TreeKernel(Kernel):
         Multiplies the similarity of two leaves, in PTK, SPTK and SK.
     vectors : WordVectors, optional
         The word vectors that SPTK needs. Two words match by their cosine.
+    similarity : callable or matrix, optional
+        Your own σ for PTK, SPTK or SK, in place of equality or of `vectors`. It is a function of
+        two labels, which is called once for each ordered pair of distinct labels; or
+        ``(labels, matrix)`` or a data frame, beside which other labels match only themselves. It
+        must be symmetric and finite, and should be positive semi-definite.
     threshold : float, optional
         In SPTK, cosines under this count as 0, as in KeLP. The kernel is then no longer positive
         semi-definite, and a normalised value can truly pass 1.
@@ -74,6 +81,8 @@ class TreeKernel(Kernel):
            [3., 6.]], dtype=float32)
     """
 
+    max_length = 0  # Only `SequenceKernel` has this as a parameter.
+
     def __init__(
         self,
         kind: str = "ptk",
@@ -82,6 +91,7 @@ class TreeKernel(Kernel):
         mu: float = 0.4,
         leaf_weight: float = 1.0,
         vectors: WordVectors | None = None,
+        similarity: Any = None,
         threshold: float | None = None,
         normalize: bool = True,
         n_jobs: int | None = -1,
@@ -93,6 +103,7 @@ class TreeKernel(Kernel):
         self.mu = mu
         self.leaf_weight = leaf_weight
         self.vectors = vectors
+        self.similarity = similarity
         self.threshold = threshold
         self.normalize = normalize
         self.n_jobs = n_jobs
@@ -112,12 +123,14 @@ class TreeKernel(Kernel):
         NodeMatches
             The pairs, the largest first. In Jupyter it draws both trees.
         """
-        first, second = self._forest([a, b]).trees()
-        return match_nodes(first, second, self._rule(), self._used_vectors(), self.normalize)
+        first, second = self._trees([a, b])
+        return match_nodes(first, second, lambda trees: self._index(trees, False), self.normalize)
 
     def check(self) -> None:
         """Raise `VerbkernError` if the kind is unknown, or a numeric parameter is out of range."""
         self._rule()
+        if self.similarity is not None and not callable(self.similarity):
+            SimilarityMatrix.of(self.similarity)
 
     def index(self, X: Trees) -> IndexedTrees:
         """Prepare trees once, so that they can be compared many times.
@@ -132,9 +145,9 @@ class TreeKernel(Kernel):
         IndexedTrees
             The prepared trees. Its `gram` and `against` methods give kernel values.
         """
-        indexed = self._index_forest(forest := self._forest(X))
+        indexed = self._index(self._trees(X), self.normalize)
         if self._used_vectors() is not None:
-            _warn_of_low_coverage(forest, indexed)
+            _warn_of_low_coverage(indexed.side.nodes)
         return indexed
 
     def index_like(self, reference: IndexedTrees, X: Trees) -> IndexedTrees:
@@ -152,7 +165,7 @@ class TreeKernel(Kernel):
         IndexedTrees
             The prepared trees, for ``reference.against``.
         """
-        return reference.alike(self._forest(X), self.n_jobs)
+        return self._index(self._trees(X), reference.side.diagonal is not None, reference)
 
     def snapshot(self, X: Trees) -> list[Any]:
         """Return the trees in the form in which a model keeps them.
@@ -174,13 +187,16 @@ class TreeKernel(Kernel):
 
     def _used_vectors(self) -> WordVectors | None:
         """Return the word vectors, or None if this kind of kernel ignores them."""
-        return self.vectors if self._definition().is_smoothed else None
+        return self.vectors if self.vectors is not None and self._definition().is_smoothed else None
+
+    def _as_tree(self, item: Any) -> Tree:
+        return as_tree(item)
 
     def _trees(self, X: Trees) -> list[Tree]:
         """Return the trees that this kernel compares."""
-        if isinstance(X, str) or hasattr(X, "label"):
+        if type(X) is not list and is_one_tree(X):
             raise VerbkernError("expected a list of trees, but got a single one; write [tree]")
-        trees = list(map(as_tree, X))
+        trees = [each if type(each) is Tree else self._as_tree(each) for each in X]
         if words := self._definition().words:
             return [
                 t if t == EMPTY_TREE else flat_tree([t.labels[n] for n in words(t)]) for t in trees
@@ -195,45 +211,81 @@ class TreeKernel(Kernel):
     def _forest(self, X: Trees) -> Forest:
         return Forest.from_trees(self._trees(X))
 
-    def _index_forest(
-        self, forest: Forest, smoothed: bool = True, normalize: bool = True
+    def _index(
+        self, trees: Sequence[Tree], normalize: bool, reference: IndexedTrees | None = None
     ) -> IndexedTrees:
-        """Index a forest. `smoothed=False` ignores vectors; `normalize=False` gives raw sums."""
-        rule, smoothed = self._rule(), smoothed and self._definition().is_smoothed
-        if smoothed and not isinstance(self.vectors, WordVectors):
+        """Index trees that `_trees` gave, to be compared with each other or with `reference`."""
+        rule, lookup = self._rule() if reference is None else reference.rule, None
+        if self.similarity is not None:
+            lookup = lookup_for(self.similarity) if reference is None else reference.lookup
+            forest = Forest.from_trees(trees)
+            rows, groups = lookup.find(forest.names)
+            nodes = matching.with_similarities(forest, rows, groups, lookup.values)
+        elif not self._definition().is_smoothed:
+            nodes = matching.flatten(PackedTrees.of(trees), None)
+        elif isinstance(self.vectors, WordVectors):
+            nodes = matching.flatten(PackedTrees.of(trees), self.vectors)
+        else:
             raise VerbkernError("sptk needs word vectors: vectors=load_vectors(FILE), or --vectors")
-        vectors = self.vectors if smoothed else None
-        return IndexedTrees.of(forest, rule, vectors, normalize and self.normalize, self.n_jobs)
+        return IndexedTrees.of(rule, nodes, normalize, self.n_jobs, lookup)
 
     def _rule(self) -> Rule:
         """Check the settings, and return the engine's constants for them."""
         definition = self._definition()
-        for name, decay in (("lambda", self.lam), ("mu", self.mu)):
-            if not isinstance(decay, Real) or not 0 < float(decay) <= 1:
-                raise VerbkernError(f"{name} must be above 0 and at most 1, not {decay!r}")
-        weight, threshold = self.leaf_weight, self.threshold
-        if not isinstance(weight, Real) or not 0 <= float(weight) < math.inf:
-            raise VerbkernError(f"the leaf weight must be 0 or more, not {weight!r}")
-        if threshold is not None and not (isinstance(threshold, Real) and abs(threshold) <= 1):
-            raise VerbkernError(f"the threshold must be from -1 to 1, not {threshold!r}")
-        if self.n_jobs is not None and not (isinstance(self.n_jobs, Integral) and self.n_jobs):
-            raise VerbkernError(f"jobs must be a number of threads, or -1, not {self.n_jobs!r}")
-        least = self.lam
-        if "mu" in definition.parameters:
-            least = self.lam ** (4 if self.printed_form else 2) * self.mu * min(weight or 1, 1)
-        if least < _LEAST_CONSTANT:
-            raise VerbkernError("lambda, mu or the leaf weight is too small for float64")
-        names = (name for name in definition.parameters if name != "vectors")
-        return definition.rule(**{name: getattr(self, name) for name in names})
+        settings = self.lam, self.mu, self.leaf_weight, self.threshold, self.printed_form
+        try:
+            rule = _checked_rule(
+                definition, *settings, self.count_leaves, self.max_length, self.n_jobs
+            )
+        except TypeError:  # The cache cannot take a list, so it is checked without one.
+            rule = _checked_rule.__wrapped__(
+                definition, *settings, self.count_leaves, self.max_length, self.n_jobs
+            )
+        if self.similarity is not None and (rule.multiplies or self._used_vectors() is not None):
+            raise VerbkernError(
+                "a similarity is only for ptk, sptk and sk, and in place of vectors"
+            )
+        return rule
 
 
-def _warn_of_low_coverage(forest: Forest, indexed: IndexedTrees) -> None:
+@lru_cache(64, typed=True)  # Checking takes longer than comparing two trees.
+def _checked_rule(
+    definition: KernelKind,
+    lam: float,
+    mu: float,
+    leaf_weight: float,
+    threshold: float | None,
+    printed_form: bool,
+    count_leaves: bool,
+    max_length: int,
+    n_jobs: int | None,
+) -> Rule:
+    settings = dict(locals())
+    for name, decay in (("lambda", lam), ("mu", mu)):
+        if not isinstance(decay, Real) or not 0 < float(decay) <= 1:
+            raise VerbkernError(f"{name} must be above 0 and at most 1, not {decay!r}")
+    if not isinstance(leaf_weight, Real) or not 0 <= float(leaf_weight) < math.inf:
+        raise VerbkernError(f"the leaf weight must be 0 or more, not {leaf_weight!r}")
+    if threshold is not None and not (isinstance(threshold, Real) and abs(threshold) <= 1):
+        raise VerbkernError(f"the threshold must be from -1 to 1, not {threshold!r}")
+    if n_jobs is not None and not (isinstance(n_jobs, Integral) and n_jobs):
+        raise VerbkernError(f"jobs must be a number of threads, or -1, not {n_jobs!r}")
+    least = lam * lam if "max_length" in definition.parameters else lam
+    if "mu" in definition.parameters:
+        least = lam ** (4 if printed_form else 2) * mu * min(leaf_weight or 1, 1)
+    if least < _LEAST_CONSTANT:
+        raise VerbkernError("lambda, mu or the leaf weight is too small for float64")
+    return definition.rule(
+        **{name: settings[name] for name in definition.parameters if name != "vectors"}
+    )
+
+
+def _warn_of_low_coverage(nodes: Nodes) -> None:
     """Warn if so few words have vectors that SPTK can hardly differ from PTK."""
-    covered = np.count_nonzero(indexed.side.flat.nodes.word >= 0)
-    if covered >= _LOW_COVERAGE * len(forest.label):
+    word = nodes.word.take(nodes.label)
+    if (covered := np.count_nonzero(word >= 0)) >= _LOW_COVERAGE * len(word):
         return
-    words = np.array([is_lexical(name) for name in forest.names])[forest.label].sum()
-    if not words and forest.names:
+    if not (words := covered + np.count_nonzero(word == UNKNOWN_WORD)):
         cause = "the trees have no word nodes, such as dog::n or LEX##dog"
     elif covered < _LOW_COVERAGE * words:
         cause = f"the vectors cover only {covered:,} of the trees' {words:,} words"
@@ -261,31 +313,24 @@ class ContextualKernel(TreeKernel):
         return list(X)
 
     def index(self, X: Iterable[Any]) -> IndexedTrees:
-        forest = self._forest(trees := list(X))
-        return self._with_vectors(self._index_forest(forest, False, False), forest, trees)
-
-    def index_like(self, reference: IndexedTrees, X: Iterable[Any]) -> IndexedTrees:
-        forest = self._forest(trees := list(X))
-        plain = replace(reference, side=Side(reference.matcher.flatten(forest), None))
-        return self._with_vectors(plain, forest, trees)
-
-    def _with_vectors(
-        self, plain: IndexedTrees, forest: Forest, trees: Sequence[ContextualTree]
-    ) -> IndexedTrees:
-        """Give each lexical node of `plain` its own unit vector, and compute the self-kernels."""
-        nodes = plain.side.flat.nodes
-        lexical = np.array([*map(labels.is_lexical, forest.names)], bool)[nodes.label]
+        """Give each lexical node a label of its own, with its own unit vector."""
+        plain = matching.of_forest(forest := self._forest(trees := list(X)))
+        lexical = np.array([*map(labels.is_lexical, forest.names)], bool)[forest.label]
         vectors = np.concatenate(
             [each.vectors for each in trees] or [np.empty((0, 1))], dtype=np.float32
         )
         if len(vectors) != lexical.sum():
             raise VerbkernError("each lexical node needs one vector")
         vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
-        word = np.where(lexical, lexical.cumsum() - 1, NOTHING).astype(np.int32)
-        # The engine merges subtrees with equal labels. Each word has its own vector here, so it
-        # needs a label of its own.
-        label = np.where(lexical, word + len(forest.names), nodes.label).astype(np.int32)
-        flat = FlatTrees(nodes._replace(label=label, word=word), vectors)
-        return replace(
-            plain, side=Side(flat, diagonal(plain.rule, flat) if self.normalize else None)
+        label = np.where(lexical, lexical.cumsum() - 1 + len(forest.names), forest.label)
+        copied = np.concatenate([np.arange(len(forest.names)), forest.label[lexical]])
+        nodes = plain._replace(
+            code=forest._replace(label=label).codes(),
+            key=plain.key[copied],
+            word=plain.word[copied],
         )
+        nodes = matching.with_vectors(nodes, np.arange(len(copied)) >= len(forest.names), vectors)
+        return IndexedTrees.of(self._rule(), nodes, self.normalize, self.n_jobs)
+
+    def index_like(self, reference: IndexedTrees, X: Iterable[Any]) -> IndexedTrees:
+        return self.index(X)

@@ -20,7 +20,7 @@ from verbkern.errors import VerbkernError
 from verbkern.mapping.evidence import Evidence
 from verbkern.mapping.positions import Positions, role_score
 from verbkern.mapping.sources import Lexicons
-from verbkern.verbs.loglinear import Choice, Weights, fit_weights
+from verbkern.svm.loglinear import Choice, Weights, fit_weights
 
 # A frame's candidates are the classes that share a verb with it, and this many more by vectors.
 _NEAREST_CLASSES = 5

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import partial
 from inspect import signature
+from itertools import pairwise
 from os import PathLike
 from typing import Any, Literal
 
@@ -15,11 +16,15 @@ from sklearn.base import BaseEstimator
 from verbkern.errors import VerbkernError
 from verbkern.kernels.base import Kernel
 from verbkern.kernels.combined import KernelProduct, KernelSum
+from verbkern.kernels.forest import ForestKernel
+from verbkern.kernels.pairs import PairKernel
+from verbkern.kernels.sequence import SequenceKernel
+from verbkern.kernels.similarity import SimilarityMatrix
 from verbkern.kernels.tree import ContextualKernel, ContextualTree, TreeKernel
 from verbkern.kernels.vector import EqualityKernel, VectorKernel
 from verbkern.storage.archive import Archive, Count, Scalar, require
 from verbkern.syntax.adapters import as_tree
-from verbkern.syntax.forest import Forest
+from verbkern.syntax.forest import Forest, PackedTrees, starts
 from verbkern.syntax.labels import is_lexical
 from verbkern.syntax.tree import Tree
 from verbkern.vectors.contexts import WORD_WIDTH, Encoding
@@ -33,19 +38,24 @@ KERNEL_TYPES: dict[str, type[Kernel]] = {
     "equality": EqualityKernel,
     "sum": KernelSum,
     "product": KernelProduct,
+    "sequence": SequenceKernel,
+    "pair": PairKernel,
+    "forest": ForestKernel,
 }
-# These parameters are not stored as settings. `vectors` and `parts` have fields of their own, and
-# `n_jobs` is chosen when the model is loaded.
-_NOT_SETTINGS = frozenset({"vectors", "parts", "n_jobs"})
+# These parameters are not stored as settings. `n_jobs` is chosen when the model is loaded, and the
+# others have fields of their own.
+_NOT_SETTINGS = frozenset({"vectors", "similarity", "parts", "kernel", "n_jobs"})
 
 
-class _StoredKernel(msgspec.Struct):
+class _StoredKernel(msgspec.Struct, omit_defaults=True):
     """A kernel as the header describes it. `type` is a key of `KERNEL_TYPES`."""
 
     type: str
     settings: dict[str, Scalar]
     vectors: Count | None = None  # which of the file's tables of word vectors it uses
     parts: list[tuple[str | None, _StoredKernel, float]] = []
+    kernel: _StoredKernel | None = None  # the kernel on the members of a pair or a forest
+    similarity: tuple[list[str], str] | None = None  # the labels, and the name of their matrix
 
 
 def check_storable(item: object, classes: Collection[type]) -> None:
@@ -73,6 +83,7 @@ def restore_settings(
 def store_kernels(named: Mapping[str, Kernel | None]) -> Archive:
     """Store all the kernels of a model. Each table of word vectors is stored once."""
     tables: list[WordVectors] = []
+    arrays: dict[str, np.ndarray] = {}
 
     def described(kernel: Kernel) -> _StoredKernel:
         check_storable(kernel, KERNEL_TYPES.values())
@@ -86,6 +97,16 @@ def store_kernels(named: Mapping[str, Kernel | None]) -> Archive:
             check_storable(vectors, [WordVectors])
             tables.extend([] if vectors in tables else [vectors])
             stored.vectors = tables.index(vectors)
+        if isinstance(kernel, PairKernel | ForestKernel):
+            stored.kernel = described(kernel._own_kernel())
+        if isinstance(kernel, TreeKernel) and kernel.similarity is not None:
+            if callable(kernel.similarity):
+                cause = "a model file holds no code, so it cannot hold a similarity function"
+                raise VerbkernError(f"{cause}; give the similarity as a matrix, or use pickle")
+            labels, arrays[name := f"similarity{len(arrays)}"] = SimilarityMatrix.of(
+                kernel.similarity
+            )
+            stored.similarity = labels, name
         return stored
 
     kernels = {name: kernel and described(kernel) for name, kernel in named.items()}
@@ -93,7 +114,6 @@ def store_kernels(named: Mapping[str, Kernel | None]) -> Archive:
         "kernels": msgspec.to_builtins(kernels, enc_hook=np.generic.item),
         "words": [table.words for table in tables],
     }
-    arrays: dict[str, np.ndarray] = {}
     for number, table in enumerate(tables):
         arrays |= dict(zip(table_names(number), (table.matrix, table.rows), strict=True))
     return Archive(header, arrays)
@@ -111,14 +131,20 @@ def table_names(number: int) -> tuple[str, str]:
     return f"vectors{number or ''}", f"word_rows{number or ''}"
 
 
-def restore_kernels(archive: Archive, names: Sequence[str], n_jobs: int) -> list[Any]:
-    """Return the kernels that were stored under these names, each of which may be None."""
+def restore_vectors(archive: Archive) -> list[WordVectors]:
+    """Return the tables of word vectors that `store_kernels` wrote."""
     tables = [] if archive.vectors is None else [archive.vectors]
     for number, words in enumerate(archive.value("words", list[list[str]])):
         matrix_name, rows_name = table_names(number)
         matrix = archive.array(matrix_name, np.float32, ndim=2)
         matrix.flags.writeable = False  # so that WordVectors need not copy a large table
         tables.append(WordVectors(words, matrix, archive.array(rows_name, np.int64)))
+    return tables
+
+
+def restore_kernels(archive: Archive, names: Sequence[str], n_jobs: int) -> list[Any]:
+    """Return the kernels that were stored under these names, each of which may be None."""
+    tables = restore_vectors(archive)
 
     def built(stored: _StoredKernel) -> Kernel:
         require(stored.type in KERNEL_TYPES, f"it has a kernel of the type {stored.type!r}")
@@ -127,6 +153,9 @@ def restore_kernels(archive: Archive, names: Sequence[str], n_jobs: int) -> list
         others = {
             "vectors": None if stored.vectors is None else tables[stored.vectors],
             "parts": [(view, built(inner), weight) for view, inner, weight in stored.parts],
+            "kernel": stored.kernel and built(stored.kernel),
+            "similarity": stored.similarity
+            and (stored.similarity[0], archive.array(stored.similarity[1], np.float32, ndim=2)),
             "n_jobs": n_jobs,
         }
         taken = set(signature(kind).parameters)
@@ -140,6 +169,20 @@ def restore_kernels(archive: Archive, names: Sequence[str], n_jobs: int) -> list
     return [None if kernels[name] is None else built(kernels[name]) for name in names]
 
 
+def store_fitted(kernel: Kernel, examples: Sequence[Any]) -> dict[str, Archive]:
+    """Return the parts that hold a kernel and the examples that it compares others with."""
+    rows = examples if kernel.views() else [{"tree": each} for each in examples]
+    return {"kernel": store_kernels({"fitted": kernel}), "examples": store_examples(rows)}
+
+
+def restore_fitted(archive: Archive, n_jobs: int) -> tuple[Kernel, list[Any]]:
+    """Read what `store_fitted` wrote."""
+    (kernel,) = restore_kernels(archive.part("kernel"), ["fitted"], n_jobs)
+    require(kernel, "it lacks its kernel")
+    rows = list(restore_examples(archive.part("examples")))
+    return kernel, rows if kernel.views() else [each.get("tree") for each in rows]
+
+
 def store_trees(trees: Sequence[Tree]) -> Archive:
     forest = Forest.from_trees(trees)
     arrays = {"label": forest.label, "arity": forest.arity, "tree_start": forest.tree_start}
@@ -150,7 +193,7 @@ def restore_trees(archive: Archive) -> list[Tree]:
     return _restore_forest(archive).trees()
 
 
-def _restore_forest(archive: Archive) -> Forest:
+def _restore_forest(archive: Archive) -> PackedTrees:
     forest = Forest(
         archive.value("labels", list[str]),
         archive.array("label", np.int32),
@@ -158,7 +201,7 @@ def _restore_forest(archive: Archive) -> Forest:
         archive.array("tree_start", np.int64),
     )
     require(forest.is_well_formed(), "its trees are malformed")
-    return forest
+    return forest.packed()
 
 
 def store_examples(examples: Sequence[Mapping[str, Any]]) -> Archive:
@@ -174,6 +217,12 @@ def _store_column(column: list[Any]) -> Archive:
     first: Any = next((each for each in column if each is not None), {})
     if isinstance(first, str):
         return Archive({"kind": "names", "names": column}, {})
+    if type(first) in (tuple, list):  # pairs, or forests
+        members = _store_column([member for each in column for member in each or ()])
+        start = starts(np.array([len(each or ()) for each in column]))
+        return Archive({"kind": "members"}, {"start": start}).with_parts({"members": members})
+    if isinstance(first, Mapping) and not all(isinstance(v, float) for v in first.values()):
+        return Archive({"kind": "views"}, {}).with_parts({"views": store_examples(column)})
     if isinstance(first, Mapping):
         return Archive({"kind": "features", "features": [each or {} for each in column]}, {})
     if isinstance(first, np.ndarray):
@@ -218,7 +267,14 @@ def restore_examples(archive: Archive) -> Sequence[dict[str, Any]]:
 
 
 def _restore_column(part: Archive) -> Sequence[Any] | np.ndarray:
-    kind = part.value("kind", Literal["names", "features", "trees", "vectors", "contextual trees"])
+    kinds = Literal["names", "features", "trees", "vectors", "contextual trees", "members", "views"]
+    if (kind := part.value("kind", kinds)) == "views":
+        return restore_examples(part.part("views"))
+    if kind == "members":
+        members, start = _restore_column(part.part("members")), part.array("start", np.int64)
+        is_whole = start[:1].tolist() == [0] and start[-1] == len(members)
+        require(is_whole and (np.diff(start) >= 0).all(), "its pairs or forests are cut short")
+        return [list(members[first:stop]) for first, stop in pairwise(start.tolist())]
     if kind == "names":
         return part.value("names", list[str])
     if kind == "features":

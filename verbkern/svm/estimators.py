@@ -1,18 +1,16 @@
-"""A classifier and a regressor for any trees or examples with views, with no verbs or lexicon."""
+"""What the SVMs on any trees share, and the regressor, which adds little to that."""
 
 from __future__ import annotations
 
 import math
 import re
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from functools import partial
+from collections.abc import Hashable, Iterable, Sequence
 from numbers import Real
 from typing import Any, Self
 
 import numpy as np
-from joblib import Parallel, delayed
 from numpy.typing import ArrayLike
-from sklearn.base import ClassifierMixin, RegressorMixin, clone
+from sklearn.base import RegressorMixin, clone
 from sklearn.utils.validation import check_is_fitted
 
 from verbkern import defaults, progress
@@ -24,59 +22,35 @@ from verbkern.kernels.tree import TreeKernel
 from verbkern.storage import parts
 from verbkern.storage.archive import Archive, require
 from verbkern.storage.model import StoredModel
-from verbkern.svm import solvers
+from verbkern.svm import exact, solvers
 from verbkern.svm.solvers import DecisionFunction
 from verbkern.svm.support import SupportSet, restore_functions, store_functions
-from verbkern.syntax.classes import Spellings, is_missing, one_spelling
-
-# Trains on a Gram matrix, one column of targets and the examples' weights.
-Solver = Callable[[np.ndarray, np.ndarray, np.ndarray], DecisionFunction]
+from verbkern.syntax.classes import is_missing, one_spelling
 
 # A regression target as KeLP writes it, such as `score:0.5`.
 _KELP_TARGET = re.compile(r"\S+:[-+]?\d*\.\d+([eE][-+]?\d+)?")
 
 
-class _KernelModel(KernelEstimator, StoredModel):
-    """Training, prediction and storage for `TreeClassifier` and `TreeRegressor`.
-
-    The targets are a matrix, and each of its columns gets one decision function.
-    """
+class KernelModel(KernelEstimator, StoredModel):
+    """Prediction and storage for `TreeClassifier`, `TreeRegressor` and `TreeRanker`."""
 
     C: float
-    nystrom: int | None
-    seed: int
 
     def _default_kernel(self) -> Kernel:
         return TreeKernel()
 
-    def _fit(
-        self, examples: Sequence[Any], targets: np.ndarray, weights: np.ndarray, solve: Solver
-    ) -> None:
-        """Set `support_`, by `solve` on the Gram matrix or, with `nystrom`, by least squares."""
+    def _prepared(self, examples: Iterable[Any]) -> tuple[Kernel, list[Any]]:
+        """Check the settings, and return a copy of the kernel and the examples as it takes them."""
         solvers.check_positive("C", self.C)
         kernel = self._own_kernel()
-        examples = with_all_views(examples, kernel)
-        if self.nystrom is None:
-            solvers.check_memory(len(examples))
-            gram = whole_matrix(kernel.index(examples), None, kernel.n_jobs)
-            gram = gram.astype(float, copy=False)
-            threads = Parallel(kernel.n_jobs, backend="threading", return_as="generator")
-            trained = threads(delayed(solve)(gram, column, weights) for column in targets.T)
-            functions = list(progress.track(trained, "Training", targets.shape[1]))
-        else:
-            chosen = solvers.pick_landmarks(len(examples), self.nystrom, self.seed)
-            landmarks = kernel.index([examples[number] for number in chosen])
+        return kernel, with_all_views(examples, kernel)
 
-            def block(part: slice) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-                others = kernel.index_like(landmarks, examples[part])
-                return whole_matrix(landmarks, others, kernel.n_jobs), targets[part], weights[part]
-
-            slices = list(solvers.chunks(len(examples), len(chosen)))
-            blocks = map(block, progress.track(slices, "Training", len(slices)))
-            found = solvers.least_squares(landmarks, blocks, self.C)
-            functions = [each._replace(support=chosen) for each in found]
+    def _keep(
+        self, kernel: Kernel, examples: Sequence[Any], functions: Sequence[DecisionFunction]
+    ) -> None:
+        """Set `support_`, with copies of the examples that the functions use."""
         used, numbered = SupportSet.renumber({str(n): each for n, each in enumerate(functions)})
-        self.support_ = SupportSet(kernel, kernel.snapshot(examples[n] for n in used), numbered)
+        self.support_ = SupportSet(kernel, kernel.snapshot([examples[n] for n in used]), numbered)
         self._fitted_params = self.get_params(deep=False)
 
     def _margins(self, X: Iterable[Any]) -> np.ndarray:
@@ -86,24 +60,15 @@ class _KernelModel(KernelEstimator, StoredModel):
         return self.support_.all_margins(with_all_views(X, self.support_.kernel), names)
 
     def _to_archive(self) -> Archive:
-        kernel, examples = self.support_.kernel, self.support_.examples
-        stored = {
-            "kernel": parts.store_kernels({"fitted": kernel}),
-            "examples": parts.store_examples(
-                examples if kernel.views() else [{"tree": each} for each in examples]
-            ),
-            "machines": store_functions(self.support_.functions),
-        }
+        stored = parts.store_fitted(self.support_.kernel, self.support_.examples)
+        stored["machines"] = store_functions(self.support_.functions)
         settings = parts.store_settings(self._fitted_params, ["kernel"])
         return Archive({"settings": settings}, {}).with_parts(stored)
 
     @classmethod
     def _restored(cls, archive: Archive, n_jobs: int, function_count: int) -> Self:
         """Rebuild a fitted model from a file that must hold `function_count` functions."""
-        (kernel,) = parts.restore_kernels(archive.part("kernel"), ["fitted"], n_jobs)
-        require(kernel, "it lacks its kernel")
-        examples: list[Any] = list(parts.restore_examples(archive.part("examples")))
-        examples = examples if kernel.views() else [each.get("tree") for each in examples]
+        kernel, examples = parts.restore_fitted(archive, n_jobs)
         functions = restore_functions(archive.part("machines"), len(examples))
         require(set(functions) == set(map(str, range(function_count))), "it lacks some SVMs")
         model = cls(kernel=clone(kernel), **parts.restore_settings(archive, cls, ["kernel"]))
@@ -114,175 +79,7 @@ class _KernelModel(KernelEstimator, StoredModel):
         return model
 
 
-class TreeClassifier(ClassifierMixin, _KernelModel):
-    """An SVM classifier for any trees, or for examples with several views.
-
-    It trains one SVM for each class against all the others, or a single one for two classes.
-    Memory grows with the square of the number of examples, unless `nystrom` is set.
-
-    Parameters
-    ----------
-    kernel : Kernel, optional
-        A `TreeKernel`, or a `KernelSum` or `KernelProduct` over views. The default is
-        ``TreeKernel("ptk")``.
-    C : float, default=10.0
-        The trade-off between the margin and training errors. A larger C fits the data closer.
-    balanced : bool, default=False
-        Weigh each class's examples by its ratio of negatives to positives.
-    cost_factor : float, default=1.0
-        Multiplies the weight of positive examples, as ``svm_learn -j`` does.
-    nystrom : int, optional
-        Fit least squares on this many random landmarks, in time linear in the examples. It
-        excludes `balanced` and `cost_factor`.
-    seed : int, default=0
-        Picks the landmarks.
-
-    Attributes
-    ----------
-    classes_ : ndarray
-        The labels, sorted.
-    support_ : SupportSet
-        The fitted kernel, copies of the support examples, and each class's decision function.
-
-    Examples
-    --------
-    >>> trees, labels = ["(Q (WP who))", "(Q (WRB where))"], ["HUM", "LOC"]
-    >>> model = vk.TreeClassifier(vk.TreeKernel("sst")).fit(trees, labels)
-    >>> model.predict(["(Q (WRB where) (VBZ is))"]).tolist()
-    ['LOC']
-    """
-
-    ARCHIVE_KIND = "tree-classifier"
-
-    def __init__(
-        self,
-        kernel: Kernel | None = None,
-        *,
-        C: float = defaults.C,
-        balanced: bool = False,
-        cost_factor: float = 1.0,
-        nystrom: int | None = None,
-        seed: int = 0,
-    ) -> None:
-        self.kernel = kernel
-        self.C = C
-        self.balanced = balanced
-        self.cost_factor = cost_factor
-        self.nystrom = nystrom
-        self.seed = seed
-
-    def fit(
-        self, X: Iterable[Any], y: Iterable[Any], sample_weight: ArrayLike | None = None
-    ) -> Self:
-        """Train the SVMs. If that fails, an earlier fit stays as it was.
-
-        Parameters
-        ----------
-        X : iterable
-            Trees, or dictionaries of views if the kernel is a sum or a product.
-        y : iterable of str or int
-            Each example's class. Every example needs one.
-        sample_weight : array-like, optional
-            Multiplies C for each example. A weight of 0 leaves the example out.
-
-        Returns
-        -------
-        self
-            The fitted classifier.
-        """
-        examples, labels, weights = _weighted(X, class_labels(y), sample_weight)
-        solvers.check_positive("the cost factor", self.cost_factor)
-        if self.nystrom is not None and (self.balanced or self.cost_factor != 1):
-            raise VerbkernError("Nyström's least squares take no balance and no cost factor")
-        classes, found = np.unique(labels, return_inverse=True)
-        if len(classes) < 2:
-            raise VerbkernError("a classifier needs two classes or more")
-
-        def solve(gram: np.ndarray, signs: np.ndarray, weights: np.ndarray) -> DecisionFunction:
-            settings = self.C, self.balanced, self.cost_factor
-            return solvers.train_classifier(gram, signs > 0, weights, *settings)
-
-        columns = np.arange(len(classes)) if len(classes) > 2 else [1]
-        signs = np.where(found[:, None] == columns, np.int8(1), np.int8(-1))
-        self._fit(examples, signs, weights, solve)
-        self.classes_ = classes
-        return self
-
-    def decision_function(self, X: Iterable[Any]) -> np.ndarray:
-        """Compute each example's margins.
-
-        Parameters
-        ----------
-        X : iterable
-            Examples of the kind that `fit` was given.
-
-        Returns
-        -------
-        ndarray of shape (examples, classes) or (examples,)
-            The margin of each class or, if there are two classes, of the second.
-        """
-        margins = self._margins(X)
-        return margins if len(self.classes_) > 2 else margins[:, 0]
-
-    def predict(self, X: Iterable[Any]) -> np.ndarray:
-        """Give each example the class with the largest margin.
-
-        Parameters
-        ----------
-        X : iterable
-            Examples of the kind that `fit` was given.
-
-        Returns
-        -------
-        ndarray of shape (examples,)
-            The classes.
-        """
-        margins = self.decision_function(X)
-        places = margins.argmax(axis=1) if margins.ndim == 2 else (margins > 0).astype(int)
-        return self.classes_[places]
-
-    def score(
-        self, X: Iterable[Any], y: Iterable[Any], sample_weight: ArrayLike | None = None
-    ) -> float:
-        """Measure the accuracy.
-
-        Parameters
-        ----------
-        X : iterable
-            Examples of the kind that `fit` was given.
-        y : iterable of str or int
-            Their classes. A number may be spelt otherwise than in training, as ``+1`` for 1.
-        sample_weight : array-like, optional
-            The weight of each example.
-
-        Returns
-        -------
-        float
-            The share of right answers, from 0 to 1.
-        """
-        examples, labels, weights = _weighted(X, self._class_names(y), sample_weight)
-        return float(np.average(self.predict(examples).astype(str) == labels, weights=weights))
-
-    def _class_names(self, y: Iterable[Any]) -> list[str]:
-        """Return labels as text, spelt as this model spells its classes."""
-        check_is_fitted(self)
-        spellings = Spellings(self.classes_.astype(str).tolist())
-        return [spellings.known(str(label)) for label in class_labels(y)]
-
-    def _to_archive(self) -> Archive:
-        header, arrays, _ = super()._to_archive()
-        return Archive(header | {"classes": self.classes_.tolist()}, arrays)
-
-    @classmethod
-    def _from_archive(cls, archive: Archive, n_jobs: int) -> Self:
-        classes = archive.value("classes", list[str | int | float | bool])
-        require(len(classes) > 1, "it lacks its classes")
-        model = cls._restored(archive, n_jobs, len(classes) if len(classes) > 2 else 1)
-        model.classes_ = np.array(classes)
-        return model
-
-
-class TreeRegressor(RegressorMixin, _KernelModel):
+class TreeRegressor(RegressorMixin, KernelModel):
     """Support vector regression for any trees, or for examples with several views.
 
     Parameters
@@ -349,9 +146,16 @@ class TreeRegressor(RegressorMixin, _KernelModel):
         """
         if not isinstance(self.epsilon, Real) or not 0 <= float(self.epsilon) < math.inf:
             raise VerbkernError(f"epsilon must be 0 or more, not {self.epsilon!r}")
-        examples, targets, weights = _weighted(X, as_numbers(y).tolist(), sample_weight)
-        solve = partial(solvers.train_regressor, C=self.C, epsilon=self.epsilon)
-        self._fit(examples, np.array(targets)[:, None], weights, solve)
+        examples, targets, weights = weighted(X, as_numbers(y).tolist(), sample_weight)
+        kernel, examples = self._prepared(examples)
+        if self.nystrom is None:
+            problem = exact.Problem(np.array(targets), weights * self.C, self.epsilon)
+            gram = exact.GramMatrix(kernel.index(examples), kernel.n_jobs)
+            functions = [each.function for each in exact.solve(gram, [problem])]
+        else:
+            data = examples, np.array(targets)[:, None], weights
+            functions, _ = fit_on_landmarks(kernel, *data, self.C, self.nystrom, self.seed)
+        self._keep(kernel, examples, functions)
         return self
 
     def predict(self, X: Iterable[Any]) -> np.ndarray:
@@ -374,7 +178,41 @@ class TreeRegressor(RegressorMixin, _KernelModel):
         return cls._restored(archive, n_jobs, 1)
 
 
-def _weighted(
+def fit_on_landmarks(
+    kernel: Kernel,
+    examples: Sequence[Any],
+    targets: np.ndarray,
+    weights: np.ndarray,
+    C: float,
+    count: int,
+    seed: int,
+    held: np.ndarray | None = None,
+) -> tuple[list[DecisionFunction], np.ndarray]:
+    """Fit least squares to each column of `targets`, on Nyström's features from `count` landmarks.
+
+    Also return the margins that the examples `held` get before they are added.
+    """
+    chosen = solvers.pick_landmarks(len(examples), count, seed)
+    landmarks = kernel.index([examples[number] for number in chosen])
+    squares, held = solvers.LeastSquares(landmarks), np.arange(0) if held is None else held
+
+    def compared(places: np.ndarray) -> np.ndarray:
+        others = kernel.index_like(landmarks, [examples[n] for n in places.tolist()])
+        return whole_matrix(landmarks, others, kernel.n_jobs)
+
+    rest = np.setdiff1d(np.arange(len(examples)), held, assume_unique=True)
+    slices = list(solvers.chunks(len(rest), len(chosen)))
+    for part in progress.track(slices, "Training", len(slices)):
+        squares.add(compared(rest[part]), targets[rest[part]], weights[rest[part]])
+    margins = np.empty((0, targets.shape[1]))
+    if len(held):
+        gram = compared(held)
+        margins = np.array([each.margins(gram) for each in squares.solve(C, chosen)]).T
+        squares.add(gram, targets[held], weights[held])
+    return squares.solve(C, chosen), margins
+
+
+def weighted(
     X: Iterable[Any], labels: list[Any], sample_weight: ArrayLike | None
 ) -> tuple[list[Any], list[Any], np.ndarray]:
     """Return the examples whose weight is above 0, with their labels and weights."""

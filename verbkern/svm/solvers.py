@@ -1,16 +1,14 @@
-"""Training one decision function: exactly with scikit-learn's SVMs, or from Nyström landmarks."""
+"""Decision functions, and their approximate training by least squares on Nyström landmarks."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from numbers import Real
 from typing import NamedTuple
 
 import numpy as np
-import psutil
 from numpy.typing import ArrayLike
-from sklearn.svm import SVC, SVR
 
 from verbkern.errors import VerbkernError
 from verbkern.kernels.blocks import Indexed
@@ -54,55 +52,6 @@ def checked_weights(sample_weight: ArrayLike | None, count: int) -> np.ndarray:
     return weights
 
 
-def check_memory(examples: int) -> None:
-    """Refuse an exact SVM whose Gram matrix, in float32 and again in float64, cannot fit."""
-    needed, available = 12 * examples**2, psutil.virtual_memory().available
-    if needed > available:
-        raise VerbkernError(
-            f"an exact SVM on {examples:,} examples needs {needed / 1e9:.1f} GB, but "
-            f"{available / 1e9:.1f} GB are free; use fewer, or `fit --nystrom 2000` (nystrom=2000)"
-        )
-
-
-def train_classifier(
-    gram: np.ndarray,
-    positive: np.ndarray,
-    weights: np.ndarray,
-    C: float,
-    balanced: bool,
-    cost_factor: float = 1.0,
-) -> DecisionFunction:
-    """Train a binary SVM on a Gram matrix. There must be positive and negative examples.
-
-    `cost_factor` multiplies C for the positive examples. `balanced` multiplies it again by the
-    ratio of negatives to positives, as in section 5.1 of the 2012 paper.
-    """
-    cost_factor *= weights[~positive].sum() / weights[positive].sum() if balanced else 1.0
-    svm = SVC(C=C, kernel="precomputed", class_weight={0: 1.0, 1: cost_factor})
-    return _solve(svm, gram, positive.astype(np.int8), weights)
-
-
-def train_regressor(
-    gram: np.ndarray, targets: np.ndarray, weights: np.ndarray, C: float, epsilon: float
-) -> DecisionFunction:
-    return _solve(SVR(C=C, kernel="precomputed", epsilon=epsilon), gram, targets, weights)
-
-
-def _solve(
-    svm: SVC | SVR, gram: np.ndarray, y: np.ndarray, weights: np.ndarray
-) -> DecisionFunction:
-    """Fit a scikit-learn SVM, and keep only its support vectors and coefficients."""
-    # LIBSVM holds kernel values in float32, so those out of its range would become infinity or 0.
-    largest, limits = gram.diagonal().max(), np.finfo(np.float32)
-    if largest > float(limits.max) or 0 < largest < float(limits.tiny):
-        size = "large" if largest > 1 else "small"
-        raise VerbkernError(f"the kernel's values are too {size} for the SVM; normalise the kernel")
-    svm.fit(gram, y, sample_weight=weights)
-    return DecisionFunction(
-        svm.support_.astype(np.int64), svm.dual_coef_[0], float(svm.intercept_[0])
-    )
-
-
 def pick_landmarks(size: int, count: int, seed: int) -> np.ndarray:
     """Return the places of `count` random examples among `size`, or of all if there are fewer."""
     if count not in range(1, MAX_LANDMARKS + 1):
@@ -126,27 +75,34 @@ def whitening(landmarks: Indexed) -> np.ndarray:
     return vectors * np.where(kept, 1 / np.sqrt(np.where(kept, values, 1)), 0)
 
 
-def least_squares(
-    landmarks: Indexed, blocks: Iterable[tuple[np.ndarray, np.ndarray, np.ndarray]], C: float
-) -> list[DecisionFunction]:
-    """Fit a least-squares SVM to each column of targets, on the Nyström features.
+class LeastSquares:
+    """Fits a least-squares SVM to each column of targets, on the Nyström features.
 
-    Examples come in blocks, so memory depends only on the number of landmarks. A block holds some
-    examples' Gram matrix of shape (landmarks, examples), their targets of shape (examples,
-    columns), and their weights.
+    Examples are added in blocks, so memory depends only on the number of landmarks.
     """
-    to_features, size = whitening(landmarks), len(landmarks)
-    squares, products = np.zeros((size + 1, size + 1)), 0.0
-    for gram, targets, weights in blocks:
-        features = np.ones((size + 1, gram.shape[1]), gram.dtype)  # the last is for the intercept
-        np.matmul(to_features.T.astype(gram.dtype), gram, out=features[:size])
+
+    def __init__(self, landmarks: Indexed) -> None:
+        self._to_features, size = whitening(landmarks), len(landmarks)
+        self._squares = np.zeros((size + 1, size + 1))
+        self._products: np.ndarray | float = 0.0
+
+    def add(self, gram: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> None:
+        """Add examples: `gram` has a column for each, and `targets` a row."""
+        features = np.ones(
+            (len(gram) + 1, gram.shape[1]), gram.dtype
+        )  # the last is the intercept's
+        np.matmul(self._to_features.T.astype(gram.dtype), gram, out=features[:-1])
         features *= (roots := np.sqrt(weights).astype(gram.dtype))
-        squares += features @ features.T
-        products += features @ (targets * roots[:, None]).astype(gram.dtype)
-    squares[np.arange(size), np.arange(size)] += _RIDGE / C
-    with one_blas_thread():
-        solved = np.linalg.solve(squares, products)
-    return [
-        DecisionFunction(np.arange(size), to_features @ each[:size], float(each[size]))
-        for each in solved.T
-    ]
+        self._squares += features @ features.T
+        self._products += features @ (targets * roots[:, None]).astype(gram.dtype)
+
+    def solve(self, C: float, support: np.ndarray) -> list[DecisionFunction]:
+        """Return a function for each column. `support` holds the places of the landmarks."""
+        squares, ridged = self._squares.copy(), np.arange(len(support))
+        squares[ridged, ridged] += _RIDGE / C
+        with one_blas_thread():
+            solved = np.linalg.solve(squares, self._products)
+        return [
+            DecisionFunction(support, self._to_features @ each[:-1], float(each[-1]))
+            for each in solved.T
+        ]

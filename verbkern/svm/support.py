@@ -85,6 +85,13 @@ class SupportSet:
             row[functions[name].support] = functions[name].dual_coef
         return self.indexed_examples.take(used), weights
 
+    def combined(self, signs: Mapping[str, int]) -> tuple[list[int], np.ndarray]:
+        """Add up functions, each times its sign. Return the examples used, and their weights."""
+        total = np.zeros(len(self.examples))
+        for name, sign in signs.items():
+            total[self.functions[name].support] += sign * self.functions[name].dual_coef
+        return np.flatnonzero(total).tolist(), total[total != 0]
+
     def kernel_values(self, name: str, example: Any) -> np.ndarray:
         """Return the kernel between one example and a function's support."""
         support = self.indexed_examples.take(self.functions[name].support)

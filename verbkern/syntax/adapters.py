@@ -1,11 +1,19 @@
-"""Converting spaCy's and NLTK's objects to trees and sentences, without importing either."""
+"""Converting other libraries' objects to trees and sentences, without importing them."""
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from verbkern.errors import VerbkernError
+from verbkern.syntax.nested import (
+    is_element,
+    tree_from_ast,
+    tree_from_element,
+    tree_from_lists,
+    unfolded,
+)
 from verbkern.syntax.sentence import NO_HEAD, Instance, Sentence
 from verbkern.syntax.tags import EMPTY
 from verbkern.syntax.tree import UNLABELLED_ROOT, Tree
@@ -19,30 +27,48 @@ def is_from(item: object, library: str, *names: str) -> bool:
     return any(c.__module__.startswith(library) and c.__name__ in names for c in type(item).__mro__)
 
 
+def is_one_tree(item: object) -> bool:
+    """Tell whether an object is surely a single tree, although it may be iterable."""
+    return isinstance(item, str | ast.AST) or hasattr(item, "label") or is_element(item)
+
+
 def as_tree(item: Any) -> Tree:
-    """Accept a `Tree`, a bracketed string, an NLTK tree, or None for no tree."""
-    if item is None:
-        return EMPTY_TREE
+    """Accept anything that stands for a tree, or None for no tree."""
     if isinstance(item, Tree):
         return item
+    if item is None:
+        return EMPTY_TREE
     if isinstance(item, str):
         return Tree.from_string(item)
-    if not is_from(item, "nltk", "Tree"):
+    if is_from(item, "nltk", "Tree"):
+        return _from_nltk(item)
+    if isinstance(item, ast.AST):
+        return tree_from_ast(item)
+    if is_element(item):
+        return tree_from_element(item)
+    if not isinstance(item, list | tuple):
         raise VerbkernError(
             f"a kernel compares trees, not {type(item).__name__}; "
             "build_trees makes them from sentences, instances and spaCy documents"
         )
-    if not item.label() and len(item) == 1:  # the treebank's outer bracket
-        item = item[0] if isinstance(item[0], list) else item
-    labels, arities, pending = [], [], [item]
-    while pending:
-        node = pending.pop()
-        inner = isinstance(node, list)
-        labels.append(str(node.label() if inner else node) or EMPTY)
-        arities.append(len(node) if inner else 0)
-        pending += node[::-1] if inner else []
-    labels[0] = labels[0] if item.label() else UNLABELLED_ROOT
-    return Tree.from_preorder(labels, arities)
+    if item and (not isinstance(item[0], str | int | float) or str(item[0]).strip()[:1] == "("):
+        raise VerbkernError(
+            "this looks like several trees: use PairKernel or ForestKernel for those, or "
+            "tree_from_lists if it is one tree whose label starts with a bracket"
+        )
+    return tree_from_lists(item)
+
+
+def _from_nltk(tree: Any) -> Tree:
+    if not tree.label() and len(tree) == 1:  # the treebank's outer bracket
+        tree = tree[0] if isinstance(tree[0], list) else tree
+
+    def expand(node: Any) -> tuple[str, list[Any]]:
+        if not hasattr(node, "label"):
+            return str(node) or EMPTY, []
+        return str(node.label()) or (UNLABELLED_ROOT if node is tree else EMPTY), node
+
+    return unfolded(tree, expand)
 
 
 def sentence_from_spacy(span: Any) -> Sentence:

@@ -2,44 +2,97 @@
 
 from __future__ import annotations
 
+from array import array
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import chain, count
-from typing import NamedTuple
+from itertools import accumulate, pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from verbkern.syntax.tree import Tree
+from verbkern.syntax.label_table import ARITY_BITS, LabelTable, current_table
+from verbkern.syntax.tree import MAX_CHILDREN, MAX_NODES, Tree
+
+_ARITY = (1 << ARITY_BITS) - 1
+
+
+class PackedTrees(NamedTuple):
+    """The codes of all nodes, tree after tree and each in preorder, under one table of labels."""
+
+    table: LabelTable
+    code: np.ndarray
+    tree_start: np.ndarray  # tree t is nodes tree_start[t] to tree_start[t + 1]
+
+    @classmethod
+    def of(cls, trees: Sequence[Tree]) -> PackedTrees:
+        table = trees[0]._table if trees else current_table()
+        codes = [tree._code for tree in trees if tree._table is table]
+        is_mixed = len(codes) < len(trees)
+        codes = [tree._code for tree in trees] if is_mixed else codes
+        ends = array("q", accumulate([len(code) >> 3 for code in codes], initial=0))
+        packed = cls(
+            table, np.frombuffer(bytearray().join(codes), np.int64), np.frombuffer(ends, np.int64)
+        )
+        return packed._renumbered(trees) if is_mixed else packed
+
+    def _renumbered(self, trees: Sequence[Tree]) -> PackedTrees:
+        """Bring trees that were made under several tables to the current one."""
+        table, by_table = current_table(), defaultdict(list)
+        for place, tree in enumerate(trees):
+            if tree._table is not table:
+                by_table[id(tree._table)].append(place)
+        for places in by_table.values():
+            nodes, names = (
+                take_spans(self.tree_start, np.array(places))[0],
+                trees[places[0]]._table.names,
+            )
+            used, label = np.unique(self.code[nodes] >> ARITY_BITS, return_inverse=True)
+            new = np.array([table[names[number]] for number in used.tolist()])
+            self.code[nodes] = new[label] + (self.code[nodes] & _ARITY)
+        return self._replace(table=table)
+
+    def tree(self, number: int) -> Tree:
+        span = slice(self.tree_start[number], self.tree_start[number + 1])
+        return Tree._from_code(self.table, self.code[span].tobytes())
+
+    def trees(self) -> list[Tree]:
+        code, bounds = self.code.tobytes(), (8 * self.tree_start).tolist()
+        return [Tree._from_code(self.table, code[first:stop]) for first, stop in pairwise(bounds)]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Forest.packed, (self.forest(),)  # The table holds other trees' labels too.
+
+    def forest(self) -> Forest:
+        """Number the labels afresh, in the order in which these trees first have them."""
+        used, first, label = np.unique(
+            self.code >> ARITY_BITS, return_index=True, return_inverse=True
+        )
+        order = first.argsort()
+        names = [self.table.names[number] for number in used[order].tolist()]
+        arity = (self.code & _ARITY).astype(np.int32)
+        return Forest(names, order.argsort().astype(np.int32)[label], arity, self.tree_start)
 
 
 class Forest(NamedTuple):
-    """The nodes of all trees, tree after tree and each in preorder."""
+    """The nodes of some trees with a list of their own labels, as a model file holds them."""
 
     names: list[str]  # the distinct labels
     label: np.ndarray  # each node's index into `names`
     arity: np.ndarray
-    tree_start: np.ndarray  # tree t is nodes tree_start[t] to tree_start[t + 1]
+    tree_start: np.ndarray
 
     @classmethod
     def from_trees(cls, trees: Sequence[Tree]) -> Forest:
-        labels = [tree.labels for tree in trees]
-        tree_start = starts(np.fromiter(map(len, labels), np.int64, len(labels)))
-        numbers: dict[str, int] = defaultdict(count().__next__)
-        numbered = map(numbers.__getitem__, chain.from_iterable(labels))
-        label = np.fromiter(numbered, np.int32, tree_start[-1])
-        arities = chain.from_iterable([tree.arities for tree in trees])
-        return cls(list(numbers), label, np.fromiter(arities, np.int32, len(label)), tree_start)
+        return PackedTrees.of(trees).forest()
 
-    def tree(self, number: int) -> Tree:
-        span = slice(*self.tree_start[number : number + 2].tolist())
-        labels = list(map(self.names.__getitem__, self.label[span].tolist()))
-        return Tree.from_preorder(labels, self.arity[span].tolist())
+    def codes(self) -> np.ndarray:
+        """Return the nodes' codes, with the labels numbered as in `names`."""
+        return (self.label.astype(np.int64) << ARITY_BITS) + self.arity
 
-    def trees(self) -> list[Tree]:
-        labels = np.array(self.names, dtype=object)[self.label].tolist()
-        arities, bounds = self.arity.tolist(), self.tree_start.tolist()
-        spans = map(slice, bounds, bounds[1:])
-        return [Tree.from_preorder(labels[span], arities[span]) for span in spans]
+    def packed(self) -> PackedTrees:
+        table = current_table()
+        leaves = np.array(list(map(table.__getitem__, self.names)), np.int64)
+        return PackedTrees(table, leaves[self.label] + self.arity, self.tree_start)
 
     def is_well_formed(self) -> bool:
         """Tell whether the arrays describe trees. Compiled code does not check this itself."""
@@ -47,7 +100,9 @@ class Forest(NamedTuple):
         sizes = np.diff(tree_start)
         if tree_start[:1].tolist() != [0] or not tree_start[-1] == len(label) == len(arity):
             return False
-        if (sizes < 1).any() or (arity < 0).any():
+        if ((sizes < 1) | (sizes > MAX_NODES)).any() or (
+            (arity < 0) | (arity > MAX_CHILDREN)
+        ).any():
             return False
         if ((label < 0) | (label >= len(self.names))).any():
             return False

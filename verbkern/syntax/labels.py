@@ -7,6 +7,7 @@ As in KeLP, a label starts with its type: `LEX##` for a word, `POS##` for a part
 from __future__ import annotations
 
 import unicodedata
+from collections.abc import Sequence
 from functools import lru_cache
 
 NONE = "none"  # the class of a verb that no class fits
@@ -15,6 +16,10 @@ LEXICAL = "LEX##"
 TAG = "POS##"
 SYNTACTIC = "SYNT##"
 TARGET = "TARGET-"
+RELATED = "REL-"  # marks what the two trees of a pair share
+COMPOSITIONAL = "COMP##"
+# The roots that hold a sentence's words, and the items of a sequence.
+DUMMY_ROOTS = WORDS, SEQUENCE = SYNTACTIC + "WORDS", SYNTACTIC + "SEQUENCE"
 TYPE_SEPARATOR = "##"
 POS_SEPARATOR = "::"
 ANY_WORD = "*"
@@ -53,6 +58,18 @@ def is_lexical(label: str) -> bool:
 @_remembered
 def is_target(label: str) -> bool:
     return untyped(label).startswith(TARGET)
+
+
+def related(label: str) -> str:
+    """Put the mark `REL-` on a label, after its type if it has one."""
+    name = untyped(label)
+    return label if name.startswith(RELATED) else label.removesuffix(name) + RELATED + name
+
+
+def word_nodes(names: Sequence[str], arities: Sequence[int]) -> list[int]:
+    """Return a tree's lexical nodes or, if it has none or is a sequence, its leaves."""
+    words = [] if names[0] == SEQUENCE else [n for n, name in enumerate(names) if is_lexical(name)]
+    return words or [node for node, arity in enumerate(arities) if not arity]
 
 
 def split_word(word: str) -> tuple[str, str]:

@@ -21,14 +21,13 @@ from verbkern.syntax.sentence import NO_HEAD, Instance, Sentence, word_of
 from verbkern.syntax.tags import EMPTY
 from verbkern.syntax.tree import Tree
 
-ROOT = labels.SYNTACTIC + "WORDS"
-
 # The dependents that a tree keeps under each token, with its top tokens under NO_HEAD.
 Kept = Mapping[int, Sequence[int]]
 
 _SEVERAL_ROOTS = SYNTACTIC + "ROOTS"
 
-TREES = ("lct", "grct", "loct", "ct", "words")
+TREES = ("lct", "grct", "loct", "ct", "words", "clct", "cgrct")
+_NO_WORD = "*::*"  # the head of a root, in a compositional node
 _NO_CONSTITUENTS = (
     "ct needs a comment '# constituency = (S ...)' on each sentence, "
     "as `verbkern import semlink` and `import propbank` write"
@@ -37,7 +36,15 @@ _NO_CONSTITUENTS = (
 
 def flat_tree(words: list[str]) -> Tree:
     """Return a tree with the words as the children of a dummy root."""
-    return Tree.from_preorder([ROOT, *words], [len(words)] + [0] * len(words))
+    return Tree.from_preorder([labels.WORDS, *words], [len(words)] + [0] * len(words))
+
+
+def sequence_tree(items: Sequence[str]) -> Tree | None:
+    """Return a sequence as the children of a dummy root, or None if it is empty."""
+    if not all(isinstance(item, str) and item for item in items):
+        raise VerbkernError("the items of a sequence must be strings, and not empty ones")
+    arities = [len(items)] + [0] * len(items)
+    return Tree.from_preorder([labels.SEQUENCE, *items], arities) if items else None
 
 
 def whole(sentence: Sentence) -> Kept:
@@ -105,10 +112,18 @@ def _grammar_labels(upos: str, xpos: str, relation: str) -> tuple[str, str]:
     )
 
 
+def _composition(sentence: Sentence, token: int, relation: str) -> str:
+    """Return the label that joins a token to its head, as `COMP##dobj<eat::v,apple::n>`."""
+    head = _NO_WORD if sentence.heads[token] == NO_HEAD else sentence.word(sentence.heads[token])
+    return (
+        f"{labels.COMPOSITIONAL}{relation.removeprefix(SYNTACTIC)}<{head},{sentence.word(token)}>"
+    )
+
+
 def dependency_tree(
     sentence: Sentence, kind: str, kept: Kept, target: int | None
 ) -> tuple[Tree, list[int]]:
-    """Build the "lct", "grct" or "loct" of the kept tokens, and give each node's token too."""
+    """Build a tree of the kept tokens, of any kind but "ct" and "words", with each node's token."""
     tops, upos, xpos, relations = kept[NO_HEAD], sentence.upos, sentence.xpos, sentence.relations
     nodes = [(_SEVERAL_ROOTS, len(tops), NO_HEAD)] if len(tops) > 1 else []
     # Holds tokens still to expand, and finished nodes that wait for their place in preorder.
@@ -129,8 +144,12 @@ def dependency_tree(
         elif kind == "lct":
             nodes.append((word, len(below) + 2, token))
             pending += (relation, 0, token), (tag, 0, token), *reversed(below)
+        elif kind == "clct":
+            nodes.append((_composition(sentence, token, relation), len(below) + 3, token))
+            pending += (word, 0, token), (relation, 0, token), (tag, 0, token), *reversed(below)
         else:
-            nodes.append((relation, len(below) + 1, token))
+            top = relation if kind == "grct" else _composition(sentence, token, relation)
+            nodes.append((top, len(below) + 1, token))
             pending += [after for after in reversed(below) if after > token]
             pending += (word, 0, token), (tag, 1, token)
             pending += [before for before in reversed(below) if before < token]
@@ -206,12 +225,13 @@ def build_trees(
     items : iterable
         Sentences or instances. spaCy's documents and spans count as sentences, and its tokens as
         instances.
-    tree : {"lct", "grct", "loct", "ct", "words"}, default="lct"
+    tree : {"lct", "grct", "loct", "clct", "cgrct", "ct", "words"}, default="lct"
         The kind of tree. In the lexical-centred tree, "lct", each word is over its dependents, its
         tag and its relation. In the grammatical-relation-centred tree, "grct", each relation is
         over its dependents and its tagged word. The lexical-only tree, "loct", has just the words.
         "ct" is the constituency tree, which the sentence must have. "words" is the whole sentence
-        under a dummy root, for the kernels SK and BOW.
+        under a dummy root, for the kernels SK and BOW. "clct" and "cgrct" are the compositional
+        forms of the first two, whose inner nodes each join a word to its head.
     prune : bool, default=True
         Keep only the part near an instance's target. For "ct" that is the target's clause.
     depth : int, default=2

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import re
 import sys
+from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
-from operator import itemgetter
+from operator import add, itemgetter
+from typing import Any
 
 from verbkern.display.html import styled
 from verbkern.errors import VerbkernError
 from verbkern.syntax.drawing import draw
+from verbkern.syntax.label_table import ARITY_BITS, LabelTable, current_table
 
 # Comparing two trees takes memory in the product of their sizes, and of their widths.
 MAX_NODES = 20_000
@@ -62,7 +65,10 @@ class Tree:
     (('NP', 'the', 'dog'), (2, 0, 0))
     """
 
-    __slots__ = ("arities", "labels")
+    # A tree is held as the kernels take it: 8 bytes a node, which `_table` turns back into labels.
+    __slots__ = ("_code", "_table", "arities", "labels")
+    _code: bytes
+    _table: LabelTable
     labels: tuple[str, ...]
     arities: tuple[int, ...]
 
@@ -80,11 +86,36 @@ class Tree:
             raise VerbkernError(_TOO_LARGE)
         if len(labels) > MAX_CHILDREN and max(arities) > MAX_CHILDREN:
             raise VerbkernError(f"a node has more than the limit of {MAX_CHILDREN:,} children")
-        self.labels, self.arities = tuple(labels), tuple(arities)
+        if (
+            len(labels) != len(arities)
+            or min(arities, default=-1) < 0
+            or sum(arities) != len(labels) - 1
+        ):
+            raise VerbkernError("these labels and numbers of children do not form a tree")
+        self._table = table = current_table()
+        self._code = array("q", map(add, map(table.__getitem__, labels), arities)).tobytes()
+
+    @classmethod
+    def _from_code(cls, table: LabelTable, code: bytes) -> Tree:
+        tree = cls.__new__(cls)
+        tree._table, tree._code = table, code
+        return tree
+
+    def __getattr__(self, name: str) -> Any:
+        """Fill in `labels` or `arities` on first use. Most trees only ever meet a kernel."""
+        if name == "labels":
+            names = self._table.names
+            self.labels = tuple([names[code >> ARITY_BITS] for code in array("q", self._code)])
+        elif name == "arities":
+            self.arities = tuple([code & (1 << ARITY_BITS) - 1 for code in array("q", self._code)])
+        return object.__getattribute__(self, name)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.from_preorder, (self.labels, self.arities)
 
     @classmethod
     def from_preorder(cls, labels: Sequence[str], arities: Sequence[int]) -> Tree:
-        """Build a tree from its nodes in preorder, without checking that they form a tree.
+        """Build a tree from its nodes in preorder.
 
         Parameters
         ----------
@@ -137,12 +168,12 @@ class Tree:
     @property
     def label(self) -> str:
         """The root's label."""
-        return self.labels[0]
+        return self._table.names[array("q", self._code[:8])[0] >> ARITY_BITS]
 
     @property
     def size(self) -> int:
         """The number of nodes."""
-        return len(self.labels)
+        return len(self._code) // 8
 
     @property
     def children(self) -> list[Tree]:
@@ -211,18 +242,24 @@ class Tree:
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Tree):
             return NotImplemented
+        if self._table is other._table or self.size != other.size:
+            return self._code == other._code
         return self.labels == other.labels and self.arities == other.arities
 
     def __hash__(self) -> int:
         return hash((self.labels, self.arities))
 
 
+def unescaped(text: str) -> str:
+    """Turn the escapes of bracket notation back into the characters that they stand for."""
+    return _ESCAPE.sub(lambda found: chr(int(found[1], 16)), text)
+
+
 class _Labels(dict[str, str]):
     """Maps a token of bracket notation to its label, so that each is decoded and stored once."""
 
     def __missing__(self, token: str) -> str:
-        label = _ESCAPE.sub(lambda found: chr(int(found[1], 16)), token.lstrip("(").lstrip())
-        self[token] = label = sys.intern(label)
+        self[token] = label = sys.intern(unescaped(token.lstrip("(").lstrip()))
         return label
 
 

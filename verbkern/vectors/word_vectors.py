@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -62,6 +63,10 @@ class WordVectors:
         if not np.isfinite(self._lengths).all():
             word = self.words[np.isfinite(self._lengths)[self.rows].argmin()]
             raise VerbkernError(f"the vector of {word!r} holds a value that is not a finite number")
+        # The engine scales vectors as it reads them, unless that could overflow float32.
+        lengths = np.where(self._lengths > 0, self._lengths, 1)
+        is_safe = ((lengths > 1e-15) & (lengths < 1e15)).all()
+        self._inverse_lengths = (1 / lengths).astype(np.float32) if is_safe else None
         # A vector of zeros has no cosine. Of a repeated word, the first vector counts.
         usable = np.flatnonzero(self._lengths[self.rows])[::-1]
         words_last_first = map(self.words.__getitem__, usable.tolist())
@@ -116,6 +121,10 @@ class WordVectors:
 
     def __repr__(self) -> str:
         return f"<WordVectors: {len(self):,} words, {self.matrix.shape[1]} dimensions>"
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self.matrix.flags.writeable = False
 
     def __sklearn_clone__(self) -> WordVectors:
         return self  # read-only and large, so clones of an estimator share it

@@ -46,6 +46,10 @@ class SmoothedModel(KernelEstimator, StoredModel):
         """Return a copy of the kernel. If SPTK has no vectors, it gets `vectors` or else LSA."""
         if not isinstance(kernel := self._own_kernel(), TreeKernel):
             raise VerbkernError(f"the kernel must be a TreeKernel, not {self.kernel!r}")
+        if kernel.similarity is not None:
+            raise VerbkernError(
+                "a similarity of your own is for TreeClassifier; here, give vectors"
+            )
         is_smoothed = kernel._definition().is_smoothed
         if self.vectors is not None:
             if not is_smoothed or kernel.vectors is not None:

@@ -31,6 +31,7 @@ from verbkern.lexicons.lexicon import Lexicon, PublishedLexicon, for_labels, rea
 from verbkern.runtime import gc_paused, one_blas_thread
 from verbkern.storage import parts
 from verbkern.storage.archive import Archive, Count, require
+from verbkern.svm.calibration import Calibration, Margins, calibrate, winner
 from verbkern.svm.solvers import check_positive
 from verbkern.svm.support import SupportSet, restore_functions, store_functions
 from verbkern.syntax.adapters import as_instances
@@ -43,11 +44,10 @@ from verbkern.vectors.contexts import Encoding, caching_on_disk
 from verbkern.vectors.word_vectors import WordVectors
 from verbkern.verbs import explaining
 from verbkern.verbs.base import SmoothedModel
-from verbkern.verbs.calibration import Calibration, calibrate
 from verbkern.verbs.data import Dataset, Split, labelled, splits
 from verbkern.verbs.entries import Entries, training_keys
 from verbkern.verbs.inventory import Basis, Inventory
-from verbkern.verbs.training import NONE_RULES, Margins, Trainer, accuracy, winner
+from verbkern.verbs.training import NONE_RULES, Trainer, accuracy
 from verbkern.verbs.unseen import UnseenRanker, UnseenSettings
 from verbkern.verbs.views import (
     VERB,
@@ -112,7 +112,7 @@ class VerbClassifier(ClassifierMixin, SmoothedModel):
     kernel : TreeKernel, optional
         The kernel on trees, which is used with all its own settings. The default is SPTK with
         ``mu=0.7`` and ``leaf_weight=0.3``; ``set_params(kernel__lam=...)`` changes one setting.
-    tree : {"lct", "grct", "loct", "ct"}, default="lct"
+    tree : {"lct", "grct", "loct", "clct", "cgrct", "ct"}, default="lct"
         The kind of tree that stands for a verb; see `build_trees`.
     vectors : WordVectors, str or path-like, optional
         The word vectors for SPTK, or anything that `load_vectors` takes. By default LSA is

@@ -5,23 +5,20 @@ from __future__ import annotations
 import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from verbkern.errors import VerbkernError, check_choice, nearest
-from verbkern.explain.attribution import MAX_NODES, node_contributions
+from verbkern.explain import margins as parts_of
 from verbkern.explain.explanation import Explanation, Neighbour
 from verbkern.explain.fragments import (
     Fragment,
     Fragments,
     WeightedTrees,
-    fired_fragments,
     heaviest_fragments,
 )
-from verbkern.explain.search import TooManyFragments
 from verbkern.explain.word_classes import WordClasses, word_classes
 from verbkern.kernels.combined import Part
 from verbkern.svm.support import SupportSet
@@ -32,8 +29,6 @@ from verbkern.verbs.inventory import Basis, Inventory
 from verbkern.verbs.unseen import UnseenRanker
 from verbkern.verbs.views import ARGUMENTS, TARGET, TOPIC, TREE, VERB, WINDOW, Views, kernel_terms
 
-# An explanation shows this many fragments of each tree, and this many similar training sentences.
-_FRAGMENTS, _NEIGHBOURS = 4, 5
 _VECTOR_VIEWS = {TOPIC: "the topic", TARGET: "the target in context"}
 
 
@@ -89,32 +84,28 @@ class Explainer:
             parts = {"the class's sentences": context, "the class's other verbs": members}
             return replace(found, other={k: v / self.inverse_temperature for k, v in parts.items()})
         found = replace(found, bias=self.support.functions[name].intercept)
-        return self._with_parts(found, verb) if len(self.support.functions[name].support) else found
+        has_support = len(self.support.functions[name].support)
+        return self._with_parts(found, instance, verb) if has_support else found
 
-    def _with_parts(self, found: Explanation, verb: str) -> Explanation:
+    def _with_parts(self, found: Explanation, instance: Instance, verb: str) -> Explanation:
         """Split an SVM's margin among the views, and each tree's part among the tokens."""
-        instance, name, contributions = found.instance, found.explained, list(found.contributions)
+        name, contributions = found.explained, list(found.contributions)
         (example,), aligned = self.views.examples([instance], [verb]), self.views.aligned(instance)
         other, fragments = defaultdict[str, float](float), list[Fragment]()
         for part in kernel_terms(self.support.kernel)[0]:
             view, (source, _) = str(part.view), self._function(part, {name: 1}, verb)
             tree, tokens = aligned.get(view, aligned[TREE])
-            nodes = [] if view in _VECTOR_VIEWS else source.kernel._compared_nodes(tree)
-            if view in _VECTOR_VIEWS or len(nodes) > MAX_NODES:
-                whole = source.weights @ part.kernel(source.trees, [example[view]])[:, 0]
-                other[_VECTOR_VIEWS.get(view, f"the {view} view, too large to divide")] = float(
-                    whole
-                )
+            if not (values := parts_of.node_values(source, example[view], tree)):
+                title = _VECTOR_VIEWS.get(view, f"the {view} view, too large to divide")
+                other[title] = parts_of.whole_value(source, example[view])
                 continue
-            for node, value in zip(nodes, node_contributions(source, example[view]), strict=True):
+            for node, value in values:
                 if node is None or tokens[node] == NO_HEAD:
-                    other["structure"] += float(value)
+                    other["structure"] += value
                 else:
-                    contributions[tokens[node]] += float(value)
-            if view in (TREE, ARGUMENTS) and not source.kernel.printed_form:
-                # If too many fragments weigh about the same, none is listed.
-                with suppress(TooManyFragments):
-                    fragments += fired_fragments(source, tree, str(instance), _FRAGMENTS, 2)
+                    contributions[tokens[node]] += value
+            if view in (TREE, ARGUMENTS):
+                fragments += parts_of.top_fragments(source, tree, str(instance))
         return replace(
             found,
             contributions=contributions,
@@ -135,7 +126,7 @@ class Explainer:
                 bool(function.dual_coef[n] > 0),
                 self._class_of(function.support[n]),
             )
-            for n in np.argsort(-values, kind="stable")[:_NEIGHBOURS]
+            for n in parts_of.nearest(values)
         ]
 
     def _class_of(self, example: int) -> str | None:
@@ -191,14 +182,10 @@ class Explainer:
         `signs` gives each class 1 to add its margin, or -1 to subtract it. The second result marks
         the support examples of `verb`, or all of them if `verb` is None.
         """
-        total = np.zeros(len(self.support.examples))
-        for name, sign in signs.items():
-            function = self.support.functions[name]
-            total[function.support] += sign * function.dual_coef
-        used = np.flatnonzero(total).tolist()
+        used, total = self.support.combined(signs)
         examples = [self.support.examples[number] for number in used]
         own = np.array([verb in (None, each[VERB]) for each in examples], bool)
-        weights = total[used] * part.weight * np.where(own, 1, kernel_terms(self.support.kernel)[1])
+        weights = total * part.weight * np.where(own, 1, kernel_terms(self.support.kernel)[1])
         sentences = [self.sentences[number] if self.sentences else "" for number in used]
         return WeightedTrees(
             part.kernel, [each[part.view] for each in examples], weights, sentences

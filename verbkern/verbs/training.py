@@ -6,29 +6,34 @@ A class's SVM is trained and applied only on the verbs that have that class as a
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple, TypeVar
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
-from joblib import Parallel, delayed
+from joblib import Parallel, delayed, effective_n_jobs
 
 from verbkern import progress
 from verbkern.kernels.blocks import Indexed, on_cluster, spread
 from verbkern.runtime import one_blas_thread
-from verbkern.svm import solvers
+from verbkern.svm import exact, solvers
+from verbkern.svm.calibration import Answered, Margins, winner
 from verbkern.svm.solvers import DecisionFunction
 from verbkern.syntax.labels import NONE
 from verbkern.verbs.data import Split
 from verbkern.verbs.inventory import Inventory
 
-Result = TypeVar("Result")
 NONE_RULES = ("class", "margin", "attested")
 
 # These are the constant margins of classes that cannot have an SVM: one with no negative examples
 # always applies, and one with no positive examples never does.
 _UNOPPOSED, _UNATTESTED = 1.0, -math.inf
 
-Margins = dict[str, float]
+# A class with more examples than this gets all the threads to itself.
+_LARGE = 4_000
+
+# A class's held-out margins, by fold and then by C, and its function on all the data if wanted.
+_Trained = tuple[dict[int, list[list[float]]], DecisionFunction | None]
 
 
 class Problem(NamedTuple):
@@ -61,100 +66,90 @@ def pose_problems(
     return sorted(problems, key=lambda problem: -len(problem.examples)), settled
 
 
-def for_each_problem(
-    solve: Callable[[Problem], Result], problems: Sequence[Problem], n_jobs: int | None
-) -> dict[str, Result]:
-    """Solve each problem, on a Dask cluster if one is connected and otherwise on threads.
+def _for_each_batch(
+    train: Callable[[list[Problem], int], dict[str, _Trained]],
+    problems: Sequence[Problem],
+    n_jobs: int | None,
+) -> dict[str, _Trained]:
+    """Train on a Dask cluster if one is connected, and otherwise on threads.
 
-    Threads run in parallel here because the kernel engine and the SVM solver release the GIL.
+    Classes with the same examples, such as the senses of one verb, form a batch and share a Gram
+    matrix. `train` takes a batch and a number of threads. Threads run in parallel here because the
+    kernel engine and the SVM solver release the GIL.
     """
-    results: dict[str, Result] = {}
-    sizes = [len(problem.examples) ** 2 for problem in problems]
+    same_examples = defaultdict(list)
+    for problem in problems:
+        same_examples[problem.examples.tobytes()].append(problem)
+    batches, results = list(same_examples.values()), dict[str, _Trained]()
+    sizes = [len(batch[0].examples) ** 2 for batch in batches]
     with (
         progress.task("Training classes", sum(sizes)) as advance,
         progress.listening(None),
         one_blas_thread(),
     ):
         if on_cluster():
-            solved = spread(solve, problems)
+            trained: Iterable[tuple[int, dict[str, _Trained]]] = spread(
+                lambda batch: train(batch, 1), batches
+            )
         else:
-            threads = Parallel(n_jobs, backend="threading", return_as="generator")
-            solved = enumerate(threads(map(delayed(solve), problems)))
-        for place, result in solved:
-            results[problems[place].name] = result
+            large = sum(size > _LARGE**2 for size in sizes)
+
+            def in_turn() -> Iterator[dict[str, _Trained]]:
+                yield from (train(batch, effective_n_jobs(n_jobs)) for batch in batches[:large])
+                threads = Parallel(n_jobs, backend="threading", return_as="generator")
+                yield from threads(delayed(train)(batch, 1) for batch in batches[large:])
+
+            trained = enumerate(in_turn())
+        for place, result in trained:
+            results |= result
             advance(sizes[place])
     return results
-
-
-class Answered(NamedTuple):
-    """A held-out instance's margins, its verb's candidates in that fold, and its gold class."""
-
-    margins: Margins
-    counts: Mapping[str, int]  # each candidate's count in the fold's training data
-    gold: str
-
-
-def winner(margins: Margins, counts: Mapping[str, int]) -> str:
-    """Return the class with the largest margin. A tie goes to the verb's more frequent class."""
-    return max(counts, key=lambda name: margins.get(name, 0), default=NONE)
 
 
 def accuracy(answers: Sequence[Answered]) -> float:
     return sum(winner(margins, counts) == gold for margins, counts, gold in answers) / len(answers)
 
 
-class _ExactSolver:
-    """Trains SVMs on subsets of a class's examples, with one Gram matrix for all folds and C."""
+class _Task(NamedTuple):
+    """One SVM to train on some of a batch's examples, and those whose margins are wanted."""
 
-    def __init__(self, examples: Indexed, weights: np.ndarray, balanced: bool) -> None:
-        self._gram, self._weights, self._balanced = examples.gram(), weights, balanced
-
-    def train(
-        self, chosen: np.ndarray, positive: np.ndarray, costs: Sequence[float]
-    ) -> list[DecisionFunction]:
-        gram = self._gram if len(chosen) == len(self._gram) else self._gram[chosen].take(chosen, 1)
-        data = gram.astype(float, copy=False), positive, self._weights[chosen]
-        functions = (solvers.train_classifier(*data, C, self._balanced) for C in costs)
-        return [each._replace(support=chosen[each.support]) for each in functions]
-
-    def margins(self, function: DecisionFunction, asked: np.ndarray) -> np.ndarray:
-        return function.margins(self._gram[function.support].take(asked, 1))
+    name: str
+    fold: int | None  # None for the final SVM
+    chosen: np.ndarray
+    positive: np.ndarray  # for each of `chosen`
+    C: float
+    asked: np.ndarray
 
 
-class _NystromSolver(NamedTuple):
-    """Stands in for `_ExactSolver` when a class has too many examples for a Gram matrix.
+def _train_exactly(
+    examples: Indexed, weights: np.ndarray, tasks: Sequence[_Task], balanced: bool, threads: int
+) -> Iterator[tuple[DecisionFunction, np.ndarray]]:
+    """Yield each task's function and asked margins. One Gram matrix serves all the tasks."""
 
-    It fits a least-squares SVM on the Nyström approximation, from a sample of landmark examples.
-    """
+    def posed(task: _Task) -> exact.Problem:
+        positive, own = np.zeros(len(weights), bool), np.zeros(len(weights))
+        positive[task.chosen], own[task.chosen] = task.positive, weights[task.chosen]
+        return exact.Problem.classification(positive, own, task.C, balanced)
 
-    examples: Indexed
-    weights: np.ndarray
-    landmarks: int
-    seed: int
+    solutions = exact.solve(exact.GramMatrix(examples, threads), map(posed, tasks), threads)
+    for task, solution in zip(tasks, solutions, strict=True):
+        yield solution.function, solution.margins[task.asked]
 
-    def train(
-        self, chosen: np.ndarray, positive: np.ndarray, costs: Sequence[float]
-    ) -> list[DecisionFunction]:
-        support = chosen[solvers.pick_landmarks(len(chosen), self.landmarks, self.seed)]
-        landmarks, signs = self.examples.take(support), np.where(positive, 1.0, -1.0)[:, None]
 
-        def fitted(C: float) -> DecisionFunction:
-            blocks = (
-                (
-                    landmarks.against(self.examples.take(chosen[p])),
-                    signs[p],
-                    self.weights[chosen[p]],
-                )
-                for p in solvers.chunks(len(chosen), len(support))
-            )
-            return solvers.least_squares(landmarks, blocks, C)[0]._replace(support=support)
-
-        return list(map(fitted, costs))
-
-    def margins(self, function: DecisionFunction, asked: np.ndarray) -> np.ndarray:
-        support = self.examples.take(function.support)
-        parts = (self.examples.take(asked[p]) for p in solvers.chunks(len(asked), self.landmarks))
-        return np.concatenate([function.margins(support.against(part)) for part in parts])
+def _train_on_landmarks(
+    examples: Indexed, weights: np.ndarray, task: _Task, count: int, seed: int
+) -> tuple[DecisionFunction, np.ndarray]:
+    """Fit least squares on Nyström's approximation, from `count` landmark examples."""
+    chosen, signs = task.chosen, np.where(task.positive, 1.0, -1.0)[:, None]
+    support = chosen[solvers.pick_landmarks(len(chosen), count, seed)]
+    squares = solvers.LeastSquares(landmarks := examples.take(support))
+    for part in solvers.chunks(len(chosen), count):
+        squares.add(
+            landmarks.against(examples.take(chosen[part])), signs[part], weights[chosen[part]]
+        )
+    (function,) = squares.solve(task.C, support)
+    parts = (examples.take(task.asked[part]) for part in solvers.chunks(len(task.asked), count))
+    return function, np.concatenate([[], *(function.margins(landmarks.against(p)) for p in parts)])
 
 
 class _Fold(NamedTuple):
@@ -220,6 +215,17 @@ class Trainer:
         problems, settled = pose_problems(inventory, verbs, self.labels[chosen], self._none_rule)
         return [each._replace(examples=chosen[each.examples]) for each in problems], settled
 
+    def _tasks(self, block: Problem, costs: Sequence[float], final: bool) -> Iterator[_Task]:
+        """List a class's SVMs, with positions among the class's own examples."""
+        name, place = block.name, block.examples.searchsorted
+        for number, fold in enumerate(self._folds):
+            if (problem := fold.problems.get(name)) and name in fold.queries:
+                chosen, asked = place(problem.examples), place(fold.queries[name])
+                yield from (_Task(name, number, chosen, problem.positive, C, asked) for C in costs)
+        if final:
+            everything = np.arange(len(block.examples))
+            yield _Task(name, None, everything, block.positive, costs[0], everything[:0])
+
     def solve(
         self,
         examples: Indexed,
@@ -234,32 +240,28 @@ class Trainer:
         their `support` holds positions among all the instances.
         """
 
-        def solve_block(
-            block: Problem,
-        ) -> tuple[dict[int, list[list[float]]], DecisionFunction | None]:
-            """Return one class's held-out margins by fold and C, and any final function."""
-            part, margins = examples.take(self.needed.searchsorted(block.examples)), {}
-            learner = (
-                _ExactSolver(part, self._weights[block.examples], balanced)
-                if len(part) <= exact_up_to
-                else _NystromSolver(part, self._weights[block.examples], exact_up_to, self._seed)
-            )
-            for number, fold in enumerate(self._folds):
-                if (problem := fold.problems.get(block.name)) and block.name in fold.queries:
-                    train, asked = map(
-                        block.examples.searchsorted, (problem.examples, fold.queries[block.name])
+        def train(batch: list[Problem], threads: int) -> dict[str, _Trained]:
+            members = batch[0].examples
+            part, weights = examples.take(self.needed.searchsorted(members)), self._weights[members]
+            tasks = [task for block in batch for task in self._tasks(block, costs, final)]
+            if self._nystrom is None or len(part) <= self._nystrom:
+                found = _train_exactly(part, weights, tasks, balanced, threads)
+            else:
+                settings = self._nystrom, self._seed
+                found = (_train_on_landmarks(part, weights, task, *settings) for task in tasks)
+            trained: dict[str, _Trained] = {block.name: ({}, None) for block in batch}
+            for task, (function, margins) in zip(tasks, found, strict=True):
+                by_fold, _ = trained[task.name]
+                if task.fold is None:
+                    trained[task.name] = (
+                        by_fold,
+                        function._replace(support=members[function.support]),
                     )
-                    functions = learner.train(train, problem.positive, costs)
-                    margins[number] = [learner.margins(each, asked).tolist() for each in functions]
-            if not final:
-                return margins, None
-            (function,) = learner.train(np.arange(len(part)), block.positive, costs[:1])
-            return margins, function._replace(support=block.examples[function.support])
+                else:
+                    by_fold.setdefault(task.fold, []).append(margins.tolist())
+            return trained
 
-        exact_up_to = len(self.verbs) if self._nystrom is None else self._nystrom
-        if self._nystrom is None and not on_cluster():
-            solvers.check_memory(max((len(block.examples) for block in self._blocks), default=0))
-        solved = for_each_problem(solve_block, self._blocks, n_jobs)
+        solved = _for_each_batch(train, self._blocks, n_jobs)
         answers: list[list[Answered]] = [[] for _ in costs]
         for number, fold in enumerate(self._folds):
             for cost, found in enumerate(answers):

@@ -72,7 +72,7 @@ class UnseenRanker(NamedTuple):
             sample = [_tree(instances[n]) for n in found[:: len(found) // _PROTOTYPES + 1]]
             spans[name] = np.arange(len(trees), len(trees) + len(sample))
             trees += sample
-        indexed = kernel._index_forest(kernel._forest(trees))
+        indexed = kernel._index(kernel._trees(trees), kernel.normalize)
         # A centroid's squared length is estimated from pairs of distinct trees. Including each
         # tree's kernel with itself would inflate it for small classes, and lower their scores.
         grams = {name: indexed.take(span).gram() for name, span in spans.items()}

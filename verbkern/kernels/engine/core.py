@@ -1,4 +1,4 @@
-"""The compiled main loop: each thread takes a tile of a Gram block and writes its values."""
+"""The compiled main loop: compare a block's rows with one tile of columns, and write the values."""
 
 from __future__ import annotations
 
@@ -6,198 +6,284 @@ from typing import NamedTuple
 
 import numpy as np
 
-from verbkern.kernels.engine.cosines import Cosines, RowWords, fill_bundle
-from verbkern.kernels.engine.jit import entry_point, helper, zeros
+from verbkern.kernels.engine.cosines import open_words, rank_of, table_starts
+from verbkern.kernels.engine.jit import entry_point, helper
 from verbkern.kernels.engine.lanes import (
     LANES,
-    fetch_and_add,
+    as_lanes,
     fill,
     flat,
-    load,
-    round_down,
-    store,
+    lane_rows_for,
+    replace_between,
     transpose,
 )
 from verbkern.kernels.engine.nodes import Nodes
+from verbkern.kernels.engine.numbering import in_order
 from verbkern.kernels.engine.panels import (
-    Scratch,
-    compare_panels,
-    lane_rows_for,
-    select_similarities,
+    Deltas,
+    Panel,
+    Similarities,
+    add_to_totals,
+    apply_similarity,
+    gather_matches,
+    keep_deltas,
 )
-from verbkern.kernels.engine.recurrence import Rule, state_rows
-from verbkern.kernels.engine.rows import Rows
-from verbkern.kernels.engine.tiles import Tile, plan_tile
+from verbkern.kernels.engine.pointers import Pointer, open_pool, pointer, zeros
+from verbkern.kernels.engine.recurrence import Rule, Steps, state_rows, walk
+from verbkern.kernels.engine.rows import COMMONS, GROUPS, RUNS, SUBTREES, TREES, Rows, open_rows
+from verbkern.kernels.engine.sharing import share_subtrees
+from verbkern.kernels.engine.tiles import list_uses, order_lists, sort_subtrees
+
+# What `fill_tile` returns, unless it returns the size of the arena that it needs.
+DONE, OVERFLOWED = 0, -1
 
 
 class Output(NamedTuple):
-    """Where a block's values go, and the factors that normalise them."""
+    """Where the values go, and the factors that normalise them."""
 
     matrix: np.ndarray
-    first_row: int  # where the block starts in `matrix`
-    first_column: int
     row_scale: np.ndarray
-    column_scale: np.ndarray  # has LANES extra zeros, so that a whole strip can always be read
+    column_scale: np.ndarray
     symmetric: bool  # compute one triangle and mirror it
     rounding: float  # a value that passes 1 by less than this is written as 1
 
 
-class Block(NamedTuple):
-    """Some tiles of columns, to compare with one block of rows."""
-
-    rule: Rule
-    rows: Rows
-    words: RowWords
-    cosines: Cosines
-    columns: Nodes
-    tile_start: np.ndarray  # the first column tree of each tile, and the end of the last tile
-    output: Output
-
-
-class Memory(NamedTuple):
-    """Each thread's arena (for floats) and pool (for integers), and their shared counters."""
-
-    arenas: np.ndarray
-    pools: np.ndarray
-    counters: np.ndarray
-
-
-# Places in `Memory.counters`. The first three hand out work to the threads. OVERFLOWS counts the
-# tiles with a value that is not finite, and ROWS_LACKING the arena rows that were missing.
-BUNDLES_TAKEN, BUNDLES_DONE, TILES_TAKEN, OVERFLOWS, ROWS_LACKING = COUNTERS = range(5)
-
-
 @entry_point
-def fill_block(block: Block, memory: Memory, thread: int) -> None:
-    """Help to fill the cosine table, and then compute tiles until none is left.
-
-    Every thread runs this function. If a tile does not fit in the thread's arena, the thread adds
-    the shortfall to ROWS_LACKING and stops, and Python calls again with larger arenas.
-    """
-    rule, rows, words, cosines, columns, tile_start, output = block
-    arena, pool, counters = memory.arenas[thread], memory.pools[thread], memory.counters
-    bundles, height = len(words.bundle_group), len(output.row_scale)
-    # Tiles read the whole cosine table, so wait here until every bundle is done.
-    while fetch_and_add(counters, BUNDLES_DONE, 0) < bundles:
-        bundle = fetch_and_add(counters, BUNDLES_TAKEN, 1)
-        if bundle < bundles:
-            fill_bundle(words, cosines, bundle, rule.threshold)
-            fetch_and_add(counters, BUNDLES_DONE, 1)
-    while True:
-        number = fetch_and_add(counters, TILES_TAKEN, 1)
-        if number >= len(tile_start) - 1:
-            return
-        # Setting pool[0] to 0 frees the previous tile's arrays.
-        first, width, pool[0] = tile_start[number], tile_start[number + 1] - tile_start[number], 0
-        tile = plan_tile(columns, first, first + width, len(rows.group_size), pool)
-        strips = lane_rows_for(width)
-        scratch, size = _lay_out(rule, rows, words, tile, height, strips, arena, pool)
-        if size > len(arena):
-            fetch_and_add(counters, ROWS_LACKING, size - len(arena))
-            return
-        # The row of the tile's first tree; negative when the tile lies left of the diagonal.
-        diagonal = output.first_column + first - output.first_row if output.symmetric else -1
-        first_row = max(diagonal, 0)
-        for row in range(first_row * strips, height * strips):
-            store(scratch.totals, row, fill(arena, 0))
-        select_similarities(words, cosines, tile, first_row, scratch)
-        compare_panels(rule, rows, tile, first_row, strips, scratch)
-        if not _write_tile(output, first, width, diagonal, scratch):
-            fetch_and_add(counters, OVERFLOWS, 1)
-
-
-@helper
-def _lay_out(
+def fill_tile(
     rule: Rule,
-    rows: Rows,
-    words: RowWords,
-    tile: Tile,
-    height: int,
-    strips: int,
+    plan: np.ndarray,
+    top: int,
+    columns: Nodes,
+    left: int,
+    width: int,
+    row_words: np.ndarray,
+    column_words: np.ndarray,
+    cosines: np.ndarray,
+    output: Output,
     arena: np.ndarray,
-    pool: np.ndarray,
-) -> tuple[Scratch, int]:
-    """Divide `arena` into a tile's working arrays, and return them and the rows that they need."""
-    groups, start, lists = len(rows.group_size), tile.subtrees.start, tile.lists
-    similarity_start, deltas = zeros(pool, groups + 1), lane_rows_for(len(tile.subtrees.order))
-    matches = widest = steps = largest = 0
-    for group in range(groups):
-        count = start[2 * group + 2] - start[2 * group]
-        children = start[2 * group + 1] - start[2 * group]
-        bundles = words.bundle_start[group + 1] - words.bundle_start[group]
-        similarity_start[group + 1] = similarity_start[group] + bundles * LANES * lane_rows_for(
-            count
-        )
-        deltas += rows.group_children[group] * lane_rows_for(children)
-        arity = rows.group_arity[group] + 0  # adding 0 widens int32 to int64 for Numba
-        matches = max(matches, arity * (lists.entry_start[group + 1] - lists.entry_start[group]))
-        steps = max(steps, lists.step_start[group + 1] - lists.step_start[group])
-        widest, largest = max(widest, arity), max(largest, count)
+    memory: np.ndarray,
+) -> int:
+    """Compare the rows of a `plan`, which start at `top`, with `width` columns from `left` on.
 
-    totals_end = (height + LANES) * strips
-    deltas_end = totals_end + deltas
-    similarities_end = deltas_end + similarity_start[groups]
-    matches_end = similarities_end + matches
-    state_end = matches_end + state_rows(rule, widest, lists.deepest)
-    values_end = state_end + steps + 1
-    panel_deltas_end = values_end + largest + LANES
-    size = panel_deltas_end + max(strips, lane_rows_for(height)) * LANES
-    lanes = zeros(pool, 3 * LANES).reshape(3, LANES)
-    for lane in range(LANES):
-        lanes[2, lane] = lane
-    return Scratch(
-        arena[:totals_end], arena[totals_end:deltas_end], arena[deltas_end:similarities_end],
-        arena[similarities_end:matches_end], arena[matches_end:state_end],
-        arena[state_end:values_end], arena[values_end:panel_deltas_end],
-        arena[panel_deltas_end:size], zeros(pool, len(rows.word) + 1), similarity_start,
-        zeros(pool, groups + 1), zeros(pool, groups + 1), lanes[0], lanes[1], lanes[2],
-    ), size  # fmt: skip
-
-
-@helper
-def _write_tile(output: Output, first: int, width: int, diagonal: int, scratch: Scratch) -> bool:
-    """Normalise a tile's totals, copy them to the matrix, and tell whether all are finite.
-
-    In a symmetric matrix they are also copied to the other side of the diagonal.
+    `arena` is working memory for floats, and `memory` for integers. If the arena is too small,
+    nothing is written.
     """
-    totals, strips, height = scratch.totals, lane_rows_for(width), len(output.row_scale)
-    numbers, first_row, left = flat(totals), max(diagonal, 0), output.first_column + first
-    column_scale = output.column_scale[first : first + strips * LANES].reshape(-1, LANES)
-    spoiled = zero = fill(totals, 0)
-    one, nearly_one = fill(totals, 1), fill(totals, 1 + output.rounding)
-    for row in range(first_row, height):
-        for strip in range(strips):
-            scale = load(column_scale, strip) * fill(totals, output.row_scale[row])
-            value = round_down(load(totals, row * strips + strip) * scale, one, nearly_one)
-            store(totals, row * strips + strip, value)
-            spoiled = spoiled + value * zero  # NaN once any value is not finite
-    for row in range(width if diagonal >= 0 else 0):
-        for column in range(row):  # rounding must not break the symmetry
-            value = numbers[(diagonal + row) * strips * LANES + column]
-            numbers[(diagonal + column) * strips * LANES + row] = value
-    for row in range(first_row, height):
-        _copy(numbers[row * strips * LANES :], output.matrix[output.first_row + row][left:], width)
+    pool, rows, tree_start = (
+        open_pool(memory),
+        open_rows(pointer(plan)),
+        pointer(columns.tree_start)[left:],
+    )
+    groups, height, strips = rows.counts[GROUPS], rows.counts[TREES], lane_rows_for(width)
+    code, size = pointer(columns.code)[tree_start[0] :], tree_start[width] - tree_start[0]
+    shared = share_subtrees(
+        rule, code, size, pointer(columns.key), pointer(columns.word), rows.groups, False, pool
+    )
+    subtrees = sort_subtrees(shared, groups, pool)
+    lists, start = order_lists(shared, subtrees, groups, pool), subtrees.start
+    uses = list_uses(shared, subtrees, tree_start, width, groups, pool)
 
-    # Write the mirror image, transposing one strip at a time.
-    parts, turned = lane_rows_for(height - first_row), scratch.sums
-    for lane in range(LANES):
-        scratch.panel[lane], scratch.lane_rows[lane] = lane * strips, lane * parts
-    for strip in range(strips if output.symmetric else 0):
-        for part in range(parts):
-            source = (first_row + part * LANES) * strips + strip
-            transpose(totals, scratch.panel, source, turned, scratch.lane_rows, part)
-        for lane in range(min(LANES, width - strip * LANES)):
-            out = output.matrix[left + strip * LANES + lane][output.first_row + first_row :]
-            _copy(flat(turned)[lane * parts * LANES :], out, height - first_row)
+    # Measure the working arrays, and divide the arena among them.
+    has_words, column_word = len(row_words) > 0, zeros(pool, subtrees.size + LANES)
+    ours = open_words(
+        pointer(row_words) if has_words else zeros(pool, 16), groups if has_words else 0
+    )
+    theirs = open_words(pointer(column_words), groups) if has_words else ours
+    kept = selected = matched = widest = most_steps = largest = at = 0
+    while at < subtrees.size:
+        group = shared.group[subtrees.order[at]]
+        count, arity = start[2 * group + 2] - at, rows.group_arity[group]
+        if shared.word[subtrees.order[at]] >= 0:
+            selected += (
+                LANES
+                * lane_rows_for(ours.start[group + 1] - ours.start[group])
+                * lane_rows_for(count)
+            )
+            for own in range(at, at + count):
+                column_word[own] = rank_of(theirs, group, shared.word[subtrees.order[own]])
+        kept += rows.group_children[group] * lane_rows_for(start[2 * group + 1] - at)
+        matched = max(matched, arity * (lists.entry_start[group + 1] - lists.entry_start[group]))
+        most_steps = max(most_steps, lists.step_start[group + 1] - lists.step_start[group])
+        widest, largest, at = max(widest, arity), max(largest, count + LANES), at + count
+    totals_end = (height + rows.counts[COMMONS] + LANES) * strips
+    deltas_end = totals_end + lane_rows_for(largest) + kept
+    state_start = deltas_end + selected + matched
+    values_start = state_start + state_rows(rule, widest, lists.deepest)
+    sums_start = values_start + most_steps + 1 + largest
+    needed = LANES * (sums_start + LANES * max(strips, lane_rows_for(height)) + strips)
+    if needed > len(arena):
+        return needed
+    totals = as_lanes(pointer(arena))
+    matches, state, values = (
+        totals[deltas_end + selected :],
+        totals[state_start:],
+        totals[values_start:],
+    )
+    scaled, sums = values[most_steps + 1 :], totals[sums_start:]
+    deltas, free = (
+        Deltas(totals[totals_end:], zeros(pool, rows.counts[SUBTREES]), start),
+        lane_rows_for(largest),
+    )
+    sigma = Similarities(
+        ours,
+        as_lanes(pointer(cosines)),
+        table_starts(ours, theirs, groups if has_words else 0, pool),
+        theirs.start,
+        column_word,
+        totals[deltas_end:],
+        zeros(pool, ours.table.size[0]),
+        zeros(pool, 1),
+    )
+    order, lanes, lane_rows, stretch = (
+        in_order(largest + LANES, pool),
+        zeros(pool, LANES),
+        zeros(pool, 2 * LANES),
+        zeros(pool, 2 * groups),
+    )
 
-    # The lanes of `spoiled` add up to 0, or to NaN if any value was not finite.
-    store(turned, 0, spoiled)
-    for lane in range(1, LANES):
-        turned[0, 0] += turned[0, lane]
-    return turned[0, 0] == 0
+    # In a symmetric matrix, the rows above the tile's first tree are left to their mirror image.
+    first_row = max(left - top, 0) if output.symmetric else 0
+    for row in range(first_row * strips, totals_end):
+        totals[row] = fill(totals, 0)
+    # Runs come in order of height, so Δ of the children is known before their parents need it.
+    for run in range(rows.counts[RUNS]):
+        group = rows.run_group[run]
+        first, count = start[2 * group], start[2 * group + 2] - start[2 * group]
+        if count == 0:
+            continue
+        step, entry = lists.step_start[group], lists.entry_start[group]
+        entries, entry_group = lists.entry_start[group + 1] - entry, lists.entry_group[entry:]
+        steps = Steps(
+            lists.step_start[group + 1] - step,
+            lists.step_depth[step:],
+            lists.step_entry[step:],
+            entries,
+        )
+        subtree, stop = rows.run_start[run], rows.run_start[run + 1]
+        listed = entries if rows.child_start[stop] > rows.child_start[subtree] else 0
+        for at in range(1, listed):
+            if entry_group[at] != entry_group[at - 1]:
+                stretch[2 * entry_group[at]] = at
+            stretch[2 * entry_group[at] + 1] = at + 1
+        while subtree < stop:
+            # Fill the panel, skipping subtrees that occur only in trees before `first_row`.
+            filled = 0
+            while subtree < stop and filled < LANES:
+                lanes[filled] = subtree
+                filled += rows.use_tree[rows.use_start[subtree]] >= first_row
+                subtree += 1
+            if filled == 0:
+                break
+            panel = Panel(group, filled, lanes, values, lists.last_step[first:])
+            arity = rows.child_start[lanes[filled - 1] + 1] - rows.child_start[lanes[filled - 1]]
+            gather_matches(
+                rows, panel, arity, deltas, lists.entry_rank[entry:], entries, stretch, matches
+            )
+            walk(rule, arity, steps, matches, state, values)
+            if rows.word[lanes[0]] >= 0:
+                apply_similarity(rows, panel, sigma, first, count, lane_rows, order, scaled)
+                panel = Panel(group, filled, lanes, scaled, order)
+            free = keep_deltas(rows, panel, deltas, free, lane_rows)
+            if arity or rule.leaves_count:
+                add_to_totals(rows, panel, uses, first_row, strips, order, sums, totals)
+        for at in range(1, listed):
+            stretch[2 * entry_group[at] + 1] = 0
+
+    scales = pointer(output.row_scale)[top:], pointer(output.column_scale)[left:]
+    is_finite = _normalise(
+        rows, first_row, width, scales[0], scales[1], output.rounding, totals, sums
+    )
+    out, stride = pointer(output.matrix), output.matrix.shape[1]
+    if output.symmetric:
+        _write_mirror(
+            totals,
+            first_row,
+            height,
+            width,
+            left >= top,
+            out[left * stride + top :],
+            stride,
+            sums,
+            lane_rows,
+        )
+    for row in range(first_row, height):
+        _copy(flat(totals[row * strips :]), out[(top + row) * stride + left :], width)
+    return DONE if is_finite else OVERFLOWED
 
 
 @helper
-def _copy(source: np.ndarray, out: np.ndarray, count: int) -> None:
-    for place in range(count):
+def _normalise(
+    rows: Rows,
+    first_row: int,
+    width: int,
+    row_scale: Pointer,
+    column_scale: Pointer,
+    rounding: float,
+    totals: Pointer,
+    scales: Pointer,
+) -> bool:
+    """Add the common subtrees to each tree's totals, scale them, and tell if all are finite."""
+    strips, spoiled, zero = lane_rows_for(width), fill(totals, 0), fill(totals, 0)
+    one, nearly_one = fill(totals, 1), fill(totals, 1 + rounding)
+    for column in range(strips * LANES):
+        flat(scales)[column] = column_scale[column] if column < width else 0.0
+    for row in range(first_row, rows.counts[TREES]):
+        own, factor = totals[row * strips :], fill(totals, row_scale[row])
+        for strip in range(strips):
+            value, common = own[strip], totals[strip:]
+            for use in range(rows.common_start[row], rows.common_start[row + 1]):
+                value = value + common[rows.use_tree[use] * strips]
+            own[strip] = value = replace_between(
+                value * (scales[strip] * factor), one, nearly_one, one
+            )
+            spoiled = spoiled + value * zero  # NaN once any value is not finite
+    scales[0], total = spoiled, 0.0
+    for lane in range(LANES):
+        total += flat(scales)[lane]
+    return total == 0
+
+
+@helper
+def _write_mirror(
+    totals: Pointer,
+    first_row: int,
+    height: int,
+    width: int,
+    on_diagonal: bool,
+    out: Pointer,
+    stride: int,
+    turned: Pointer,
+    lane_rows: Pointer,
+) -> None:
+    """Copy a tile's values to the other side of the diagonal, transposing one strip at a time."""
+    strips, parts, square = (
+        lane_rows_for(width),
+        lane_rows_for(height - first_row),
+        flat(totals[first_row * lane_rows_for(width) :]),
+    )
+    for row in range(width if on_diagonal else 0):
+        for column in range(row):  # rounding must not break the symmetry
+            square[column * strips * LANES + row] = square[row * strips * LANES + column]
+    for lane in range(LANES):
+        lane_rows[lane], lane_rows[LANES + lane] = lane * strips, lane * parts
+    for strip in range(strips):
+        for part in range(parts):
+            transpose(
+                totals[(first_row + part * LANES) * strips + strip :],
+                lane_rows,
+                turned[part:],
+                lane_rows[LANES:],
+            )
+        for lane in range(min(LANES, width - strip * LANES)):
+            _copy(
+                flat(turned[lane * parts :]),
+                out[(strip * LANES + lane) * stride + first_row :],
+                height - first_row,
+            )
+
+
+@helper
+def _copy(source: Pointer, out: Pointer, count: int) -> None:
+    for row in range(count // LANES):
+        as_lanes(out)[row] = as_lanes(source)[row]
+    for place in range(count // LANES * LANES, count):
         out[place] = source[place]

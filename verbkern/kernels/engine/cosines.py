@@ -1,130 +1,242 @@
 """Cosines between the words of a block's rows and those of its columns, group by group.
 
-This is a matrix product, but it does not use BLAS. That way it obeys `n_jobs`, leaves no idle BLAS
-threads to compete with the engine's, and gives identical values however the trees are cut into
-blocks.
+This is a matrix product, but it does not use BLAS. That way it obeys `n_jobs`, and leaves no idle
+BLAS threads to compete with the engine's.
 """
 
 from __future__ import annotations
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
-from verbkern.kernels.engine.jit import helper
-from verbkern.kernels.engine.lanes import LANES, fill, lane_array, load, store, zero_below
-from verbkern.kernels.engine.nodes import NOTHING
-from verbkern.syntax.forest import starts
+from verbkern.kernels.engine.jit import entry_point, helper
+from verbkern.kernels.engine.lanes import (
+    LANES,
+    as_lanes,
+    fill,
+    flat,
+    lane_rows_for,
+    replace_between,
+    transpose,
+)
+from verbkern.kernels.engine.nodes import NOTHING, Nodes
+from verbkern.kernels.engine.numbering import (
+    Table,
+    in_order,
+    mix,
+    new_table,
+    number_of,
+    sort_by_key,
+    table_at,
+    table_size,
+)
+from verbkern.kernels.engine.pointers import Pointer, open_pool, pointer, zeros
+from verbkern.kernels.engine.rows import GROUPS, open_rows
+from verbkern.syntax.label_table import ARITY_BITS
 
-# How many column words are compared at once. Their sums fill 12 of AVX2's 16 registers.
-_BATCH = 6
+# How many column words are compared at once. The CPU needs about this many sums to stay busy.
+_BATCH = 8
 
 
-class RowWords(NamedTuple):
-    """The distinct words of a block's rows, in *bundles* of LANES words from one match group."""
+class Words(NamedTuple):
+    """The distinct words of some trees, by the groups of a block's rows.
 
-    packed: np.ndarray  # row bundle * dimensions + d is dimension d of the bundle's words
-    bundle_start: np.ndarray  # the first bundle of each group
-    bundle_group: np.ndarray
-    # The last row tree that uses each bundle; in a symmetric block, tiles to the right of that tree
-    # skip the bundle.
-    bundle_last_tree: np.ndarray
-
-
-class Cosines(NamedTuple):
-    """`table[table_start[bundle] + k]` compares a bundle with its group's column word k."""
-
-    table: np.ndarray
-    table_start: np.ndarray
-    vectors: np.ndarray
-    word_start: np.ndarray  # where each group's column words start in `word`
-    word: np.ndarray  # each column word's row in `vectors`
-
-
-def _distinct_words(
-    word: np.ndarray, group: np.ndarray, group_count: int
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """List the distinct words of some nodes or subtrees, sorted by group.
-
-    Return the places of the items that have a word, each such item's place in the list, the list
-    itself, and where each group starts in it.
+    Within a group they are in the order in which `Shared` meets them. A *bundle* is LANES
+    consecutive row words of one group.
     """
-    items = np.flatnonzero((word != NOTHING) & (group != NOTHING))
-    group_of = np.full(word.max(initial=0) + 1, NOTHING)
-    group_of[word[items]] = group[items]
-    words = np.flatnonzero(group_of != NOTHING)
-    words = words[group_of[words].argsort(kind="stable")]
-    word_start = starts(np.bincount(group_of[words], minlength=group_count))
-    number = np.empty(len(group_of), np.int64)
-    number[words] = np.arange(len(words))
-    return items, number[word[items]], words, word_start
 
-
-def pack_row_words(
-    vectors: np.ndarray,
-    word: np.ndarray,
-    group: np.ndarray,
-    group_count: int,
-    last_tree: np.ndarray,
-) -> tuple[RowWords, np.ndarray]:
-    """Bundle the words of some subtrees. Also return each one's place among its group's words."""
-    items, which, words, word_start = _distinct_words(word, group, group_count)
-    sizes = np.diff(word_start)
-    word_group = np.arange(group_count).repeat(sizes)
-    last = np.zeros(len(words), np.int32)
-    np.maximum.at(last, which, last_tree[items])
-    rank = np.empty(len(words), np.int64)
-    rank[np.lexsort((last, word_group))] = np.arange(len(words)) - word_start[word_group]
-
-    bundle_start = starts(-(-sizes // LANES))
-    bundles, dimensions = bundle_start[-1], vectors.shape[1]
-    bundle, lane = np.divmod(bundle_start[word_group] * LANES + rank, LANES)
-    members = np.zeros((bundles, LANES), np.int64)  # spare lanes hold any word
-    members[bundle, lane] = words
-    packed = lane_array(bundles * dimensions, np.float32)
-    packed.reshape(bundles, dimensions, LANES)[:] = vectors[members].transpose(0, 2, 1)
-    bundle_last_tree = np.zeros(bundles, np.int32)
-    np.maximum.at(bundle_last_tree, bundle, last)
-    bundle_group = np.arange(group_count).repeat(np.diff(bundle_start))
-    place = np.zeros(len(word), np.int32)
-    place[items] = rank[which]
-    return RowWords(packed, bundle_start, bundle_group, bundle_last_tree), place
-
-
-def plan_cosines(
-    rows: RowWords, vectors: np.ndarray, word: np.ndarray, group: np.ndarray, dtype: np.dtype
-) -> tuple[Cosines, np.ndarray]:
-    """Allocate the cosine table. Also return each column node's place among its group's words."""
-    items, which, words, word_start = _distinct_words(word, group, len(rows.bundle_start) - 1)
-    place = np.zeros(len(word), np.int32)
-    place[items] = which - word_start[group[items]]
-    padded = -(-(word_start[1:] - word_start[:-1]) // _BATCH) * _BATCH
-    table_start = starts(padded[rows.bundle_group])
-    table = lane_array(table_start[-1], dtype)
-    return Cosines(table, table_start, vectors, word_start, words), place
+    table: Table  # numbers the words, each with its group
+    rank: Pointer  # by that number, the word's place in its group
+    start: Pointer  # where each group's words start in `row`
+    row: Pointer  # the word's row of the vectors
 
 
 @helper
-def fill_bundle(rows: RowWords, cosines: Cosines, bundle: int, threshold: float) -> None:
-    """Compare one bundle of row words with all the column words of its group."""
-    table, vectors, word = cosines.table, cosines.vectors, cosines.word
-    group = rows.bundle_group[bundle]
-    first, last = cosines.word_start[group], cosines.word_start[group + 1] - 1
-    packed, dimensions, bound = rows.packed, vectors.shape[1], fill(table, threshold)
-    for k in range(first, last + 1, _BATCH):
-        a, b = vectors[word[k]], vectors[word[min(k + 1, last)]]
-        c, d = vectors[word[min(k + 2, last)]], vectors[word[min(k + 3, last)]]
-        e, f = vectors[word[min(k + 4, last)]], vectors[word[min(k + 5, last)]]
-        sum_a = sum_b = sum_c = sum_d = sum_e = sum_f = fill(table, 0)
-        for dimension in range(dimensions):
-            lanes = load(packed, bundle * dimensions + dimension)
-            sum_a = sum_a + lanes * fill(table, a[dimension])
-            sum_b = sum_b + lanes * fill(table, b[dimension])
-            sum_c = sum_c + lanes * fill(table, c[dimension])
-            sum_d = sum_d + lanes * fill(table, d[dimension])
-            sum_e = sum_e + lanes * fill(table, e[dimension])
-            sum_f = sum_f + lanes * fill(table, f[dimension])
-        row = cosines.table_start[bundle] + k - first
-        for total in (sum_a, sum_b, sum_c, sum_d, sum_e, sum_f):
-            store(table, row, zero_below(total, bound))
-            row += 1
+def open_words(listed: Pointer, group_count: int) -> Words:
+    """Divide what `list_words` wrote, which starts with the number of words."""
+    rank = listed[1 + table_size(listed[0]) :]
+    return Words(
+        table_at(listed[1:], listed[0]),
+        rank,
+        rank[listed[0] :],
+        rank[listed[0] + group_count + 1 :],
+    )
+
+
+@helper
+def rank_of(words: Words, group: int, word: int) -> int:
+    """Return a word's place among those of its group."""
+    return words.rank[number_of(words.table, mix(np.uint64(group), np.uint64(word)), False)]
+
+
+@helper
+def table_starts(ours: Words, theirs: Words, group_count: int, pool: Pointer) -> Pointer:
+    """Return where each group starts in the cosine table, in squares of LANES by LANES.
+
+    A group has a lane row for each bundle and each column word, bundle by bundle.
+    """
+    start = zeros(pool, group_count + 1)
+    for group in range(group_count):
+        bundles = lane_rows_for(ours.start[group + 1] - ours.start[group])
+        start[group + 1] = start[group] + bundles * lane_rows_for(
+            theirs.start[group + 1] - theirs.start[group]
+        )
+    return start
+
+
+@entry_point
+def list_words(
+    plan: np.ndarray, row_words: np.ndarray, nodes: Nodes, first: int, stop: int, memory: np.ndarray
+) -> tuple[int, int, int]:
+    """List the words of a range of trees, and return where in `memory` the list starts and ends.
+
+    Also return the lane rows of their cosines with `row_words` or, if that is empty, with
+    themselves.
+    """
+    pool, rows, code = open_pool(memory), open_rows(pointer(plan)), pointer(nodes.code)
+    tree_start, key, word = pointer(nodes.tree_start), pointer(nodes.key), pointer(nodes.word)
+    most, groups = min(tree_start[stop] - tree_start[first], len(nodes.key)), rows.counts[GROUPS]
+    seen, group, row = new_table(most, pool), zeros(pool, most), zeros(pool, most)
+    for node in range(tree_start[stop] - 1, tree_start[first] - 1, -1):
+        label = code[node] >> ARITY_BITS
+        own = number_of(rows.groups, key[label], False) if word[label] >= 0 else NOTHING
+        if own != NOTHING:
+            number = number_of(seen, mix(np.uint64(own), np.uint64(word[label])), True)
+            group[number], row[number] = own, word[label]
+    count = seen.size[0]
+    order, start = sort_by_key(in_order(count, pool), count, group, groups, pool)
+    begin, listed = pool[0], zeros(pool, 2 + table_size(count) + 2 * count + groups + _BATCH)
+    end, listed[0] = pool[0], count
+    words = open_words(listed, groups)
+    for at in range(count):
+        number_of(words.table, seen.keys[order[at]], True)
+        words.rank[at], words.row[at] = at - start[group[order[at]]], row[order[at]]
+    for own in range(groups + 1):
+        words.start[own] = start[own]
+    ours = open_words(pointer(row_words), groups) if len(row_words) else words
+    return begin, end, LANES * table_starts(ours, words, groups, pool)[groups]
+
+
+@entry_point
+def fill_cosines(
+    plan: np.ndarray,
+    rows: Nodes,
+    row_words: np.ndarray,
+    columns: Nodes,
+    column_words: np.ndarray,
+    threshold: float,
+    is_symmetric: bool,
+    part: int,
+    parts: int,
+    cosines: np.ndarray,
+    arena: np.ndarray,
+    memory: np.ndarray,
+) -> None:
+    """Fill one of the `parts` into which threads divide the cosine table.
+
+    If it `is_symmetric`, each square under a group's diagonal is also copied to its mirror image.
+    """
+    pool, groups, packed = open_pool(memory), pointer(plan)[GROUPS], as_lanes(pointer(arena))
+    ours, theirs = open_words(pointer(row_words), groups), open_words(pointer(column_words), groups)
+    start, lanes, width = (
+        table_starts(ours, theirs, groups, pool),
+        in_order(LANES, pool),
+        rows.vectors.shape[1],
+    )
+    source, vectors, turn = pointer(rows.vectors), pointer(columns.vectors), 0
+    low, high = fill(packed, -math.inf), fill(packed, threshold)
+    for group in range(groups):
+        count, others = (
+            ours.start[group + 1] - ours.start[group],
+            theirs.start[group + 1] - theirs.start[group],
+        )
+        table, length = (
+            as_lanes(pointer(cosines))[LANES * start[group] :],
+            LANES * lane_rows_for(others),
+        )
+        for bundle in range(lane_rows_for(count) if others else 0):
+            turn += 1
+            if turn % parts != part:
+                continue
+            out, own = table[bundle * length :], ours.row[ours.start[group] + bundle * LANES :]
+            words, needed = (
+                theirs.row[theirs.start[group] :],
+                min(others, (bundle + 1) * LANES) if is_symmetric else others,
+            )
+            size = min(count - bundle * LANES, LANES)
+            if len(rows.inverse_length):
+                _pack(source, pointer(rows.inverse_length), width, own, size, packed)
+                _multiply(
+                    packed, vectors, pointer(columns.inverse_length), width, words, needed, out
+                )
+            else:
+                for at in range(needed * LANES):
+                    flat(out)[at] = source[own[at % LANES % size] * width + words[at // LANES]]
+            for at in range(needed):
+                out[at] = replace_between(out[at], low, high, fill(out, 0))
+            for earlier in range(bundle if is_symmetric else 0):
+                transpose(
+                    out[earlier * LANES :], lanes, table[earlier * length + bundle * LANES :], lanes
+                )
+
+
+@helper
+def _pack(
+    vectors: Pointer, inverse_length: Pointer, width: int, words: Pointer, count: int, out: Pointer
+) -> None:
+    """Scale a bundle's vectors to length 1, and put each dimension of them in one lane row."""
+    for dimension in range(width):
+        out[dimension] = fill(out, 0)
+    for lane in range(count):
+        vector, scale, target = (
+            vectors[words[lane] * width :],
+            inverse_length[words[lane]],
+            flat(out)[lane:],
+        )
+        for dimension in range(width):
+            target[dimension * LANES] = vector[dimension] * scale
+
+
+@helper
+def _multiply(
+    packed: Pointer,
+    vectors: Pointer,
+    inverse_length: Pointer,
+    width: int,
+    words: Pointer,
+    count: int,
+    out: Pointer,
+) -> None:
+    """Write a bundle's cosines with `count` words. Rows up to the next multiple of 8 get any."""
+    last = count - 1
+    for k in range(0, count, _BATCH):
+        a, b = vectors[words[k] * width :], vectors[words[min(k + 1, last)] * width :]
+        c, d = (
+            vectors[words[min(k + 2, last)] * width :],
+            vectors[words[min(k + 3, last)] * width :],
+        )
+        e, f = (
+            vectors[words[min(k + 4, last)] * width :],
+            vectors[words[min(k + 5, last)] * width :],
+        )
+        g, h = (
+            vectors[words[min(k + 6, last)] * width :],
+            vectors[words[min(k + 7, last)] * width :],
+        )
+        sum_a = sum_b = sum_c = sum_d = sum_e = sum_f = sum_g = sum_h = fill(out, 0)
+        for dimension in range(width):
+            lanes = packed[dimension]
+            sum_a = sum_a + lanes * fill(out, a[dimension])
+            sum_b = sum_b + lanes * fill(out, b[dimension])
+            sum_c = sum_c + lanes * fill(out, c[dimension])
+            sum_d = sum_d + lanes * fill(out, d[dimension])
+            sum_e = sum_e + lanes * fill(out, e[dimension])
+            sum_f = sum_f + lanes * fill(out, f[dimension])
+            sum_g = sum_g + lanes * fill(out, g[dimension])
+            sum_h = sum_h + lanes * fill(out, h[dimension])
+        out[k], out[k + 1], out[k + 2], out[k + 3] = sum_a, sum_b, sum_c, sum_d
+        out[k + 4], out[k + 5], out[k + 6], out[k + 7] = sum_e, sum_f, sum_g, sum_h
+    for k in range(count):
+        out[k] = out[k] * fill(out, inverse_length[words[k]])

@@ -1,11 +1,8 @@
-"""Cut a Gram matrix into blocks and tiles, and have the compiled core fill them."""
+"""Cut a Gram matrix into blocks and tiles, and have the compiled core fill them on threads."""
 
 from __future__ import annotations
 
-import threading
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Callable, Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -13,27 +10,16 @@ import numpy as np
 
 from verbkern import progress
 from verbkern.errors import VerbkernError
-from verbkern.kernels.engine.core import (
-    COUNTERS,
-    OVERFLOWS,
-    ROWS_LACKING,
-    TILES_TAKEN,
-    Block,
-    Memory,
-    Output,
-)
-from verbkern.kernels.engine.cosines import plan_cosines
-from verbkern.kernels.engine.jit import new_pool, pool_size
-from verbkern.kernels.engine.lanes import LANES, lane_array
-from verbkern.kernels.engine.matching import Matcher
-from verbkern.kernels.engine.nodes import NOTHING, FlatTrees, Nodes
+from verbkern.kernels.engine.core import DONE, OVERFLOWED, Output, fill_tile
+from verbkern.kernels.engine.cosines import fill_cosines, list_words
+from verbkern.kernels.engine.lanes import LANES
+from verbkern.kernels.engine.memory import Workspace, pool_size, this_thread
+from verbkern.kernels.engine.nodes import Nodes
 from verbkern.kernels.engine.pairwise import self_kernels, space_needed
 from verbkern.kernels.engine.recurrence import Rule
-from verbkern.kernels.engine.rows import RowBlock, plan_rows
-from verbkern.kernels.engine.threads import run_block, thread_count
-from verbkern.runtime import in_batches
-from verbkern.syntax.forest import Forest, starts
-from verbkern.vectors.word_vectors import WordVectors
+from verbkern.kernels.engine.rows import GROUPS, SUBTREES, plan_rows
+from verbkern.runtime import in_batches, share_out, thread_count
+from verbkern.syntax.label_table import ARITY_BITS
 
 _OVERFLOW = (
     "the kernel's values overflow float64 on these trees; lower lambda, mu or the leaf weight"
@@ -43,10 +29,8 @@ FLOAT32_RANGE = (1e-25, 1e30)
 # Long sums drift in float32, so trees with more nodes or children than this are done in float64.
 _FLOAT32_NODES, _FLOAT32_CHILDREN = 1_000, 64
 _ROUNDING = 1e-4  # how far rounding can lift a normalised value over 1
-# Each thread keeps its last arenas in `_recent` for its next call, unless they are larger than
-# this.
-_MOST_KEPT_BYTES = 2**27
-_recent = threading.local()
+_NO_WORDS, _NO_TREES = np.empty(0, np.int32), np.empty(0, np.int64)
+_NODES_FOR_DIAGONAL = 8_000  # Threads take the self-kernels of this many nodes at a time.
 
 
 class Tiling(NamedTuple):
@@ -55,116 +39,141 @@ class Tiling(NamedTuple):
     block_nodes: int = 170_000  # the nodes in a block; larger blocks share more subtrees
     block_words: int = 10_000  # the distinct words in a block, which bound the cosine table
     tile_nodes: int = 10_000  # the nodes in a tile, whose data should fit the CPU's L2 cache
-    tile_pairs: int = 2**28  # the pairs of matching nodes in a tile, which bound a thread's memory
-    # The pairs that a thread compares before Python can show progress or see Ctrl-C.
-    call_pairs: int = 2**31
-    threaded_values: int = 2**19  # a block with fewer values is not worth starting threads for
+    tile_trees: int = 1_024
+    arena: int = 2**28  # a tile that needs more numbers than this is halved
+    threaded_values: int = 2**18  # a block with fewer values is not worth starting threads for
 
 
 class Side(NamedTuple):
     """The trees of the rows or of the columns, with their self-kernels if they are normalised."""
 
-    flat: FlatTrees
+    nodes: Nodes
     diagonal: np.ndarray | None
+    scale: np.ndarray  # the factor on each tree's values, which is 0 if its self-kernel is
+    large: np.ndarray  # the places of the trees whose sums are too long for float32
+    fits_float32: bool  # whether the self-kernels, where known, are in `FLOAT32_RANGE` or are 0
+
+    @classmethod
+    def of(cls, rule: Rule, nodes: Nodes, diagonal: np.ndarray | None) -> Side:
+        large = _large_trees(nodes) if len(nodes.code) > _FLOAT32_CHILDREN else _NO_TREES
+        if diagonal is None:
+            (scale := np.empty(len(nodes.tree_start) - 1)).fill(rule.unit**-0.5)
+            return cls(nodes, None, scale, large, True)
+        positive, (low, high) = np.where(diagonal > 0, diagonal, np.inf), FLOAT32_RANGE
+        fits = low <= positive.min(initial=1) and diagonal.max(initial=1) <= high
+        return cls(nodes, diagonal, (positive * rule.unit) ** -0.5, large, bool(fits))
 
     @property
     def tree_count(self) -> int:
-        return self.flat.nodes.tree_count
+        return len(self.scale)
 
-    def take(self, trees: np.ndarray) -> Side:
-        return Side(self.flat.take(trees), None if self.diagonal is None else self.diagonal[trees])
-
-    def fits_float32(self) -> bool:
-        """Tell whether the self-kernels, where known, are within `FLOAT32_RANGE` or are 0."""
-        if self.diagonal is None:
-            return True
-        low, high = FLOAT32_RANGE
-        return not ((self.diagonal > high) | ((self.diagonal < low) & (self.diagonal > 0))).any()
-
-    def large_trees(self) -> np.ndarray:
-        """Return the places of the trees whose sums are too long for float32."""
-        nodes = self.flat.nodes
-        is_large = nodes.tree_start[1:] - nodes.tree_start[:-1] > _FLOAT32_NODES
-        wide_nodes = np.flatnonzero(nodes.arity > _FLOAT32_CHILDREN)
-        is_large[nodes.tree_start.searchsorted(wide_nodes, "right") - 1] = True
-        return np.flatnonzero(is_large)
-
-    def scale(self, rule: Rule) -> np.ndarray:
-        """Return the factor that normalises each tree's values, or 0 if its self-kernel is 0."""
-        if self.diagonal is None:
-            return np.full(self.tree_count, rule.unit**-0.5)
-        return np.where(self.diagonal > 0, self.diagonal * rule.unit, np.inf) ** -0.5
+    def take(self, rule: Rule, trees: np.ndarray) -> Side:
+        own = None if self.diagonal is None else self.diagonal[trees]
+        return Side.of(rule, self.nodes.take(trees), own)
 
 
-def diagonal(rule: Rule, flat: FlatTrees, threads: int = 1) -> np.ndarray:
+def _large_trees(nodes: Nodes) -> np.ndarray:
+    sizes = nodes.tree_start[1:] - nodes.tree_start[:-1]
+    if sizes.max() <= _FLOAT32_CHILDREN:
+        return _NO_TREES
+    is_large, wide_nodes = sizes > _FLOAT32_NODES, (nodes.arity > _FLOAT32_CHILDREN).nonzero()[0]
+    is_large[nodes.tree_start.searchsorted(wide_nodes, "right") - 1] = True
+    return is_large.nonzero()[0]
+
+
+def diagonal(rule: Rule, nodes: Nodes, n_jobs: int | None = 1) -> np.ndarray:
     """Return the unnormalised K(t, t) of each tree."""
-    out = np.empty(flat.nodes.tree_count)
+    out, start, memory = np.empty(nodes.tree_count), nodes.tree_start, this_thread.workspace
 
-    def fill(span: tuple[int, int]) -> None:
-        nodes = flat.nodes.between(*span)
-        size, widest = int(np.diff(nodes.tree_start).max()), int(nodes.arity.max())
-        pool, space = new_pool(pool_size(size)), np.empty(space_needed(rule, size, widest))
-        self_kernels(rule, nodes, flat.vectors, pool, space, out[slice(*span)])
+    def fill(span: tuple[int, int], thread: int) -> None:
+        first, stop = span
+        size = widest = int(start[stop] - start[first])
+        if size > _FLOAT32_CHILDREN:  # Below that, the rough bounds cost less than finding these.
+            size = int((start[first + 1 : stop + 1] - start[first:stop]).max())
+            widest = int((nodes.code[start[first] : start[stop]] & (1 << ARITY_BITS) - 1).max())
+        pool = memory.get("pool", pool_size(size), np.int32, thread)
+        lane_row = memory.get("arena", LANES, np.float32, thread)
+        space = memory.get("arena", space_needed(rule, size, widest), np.float64, thread)
+        self_kernels(rule, nodes, first, widest, pool, lane_row, space, out[first:stop])
 
-    list(in_batches(fill, list(pairwise(_cuts((flat.nodes.tree_start, 80_000)))), threads))
+    spans = _spans(start, 0, len(out), _NODES_FOR_DIAGONAL, len(out))
+    share_out(fill, spans, thread_count(n_jobs) if len(spans) > 2 else 1)
+    memory.trim()
     if not np.isfinite(out).all():
         raise VerbkernError(_OVERFLOW)
     return out
 
 
-def _cuts(*budgets: tuple[np.ndarray, float]) -> list[int]:
-    """Return the boundaries that cut a sequence of items into spans.
+def _spans(
+    start: np.ndarray, first: int, stop: int, nodes: int, trees: int
+) -> list[tuple[int, int]]:
+    """Cut a range of trees into spans of at most so many nodes and trees, or else of one tree."""
+    if stop - first <= trees and start[stop] - start[first] <= nodes:
+        return [(first, stop)] if first < stop else []
+    cuts = [first]
+    while (first := cuts[-1]) < stop:
+        fitting = int(start.searchsorted(start[first] + nodes, "right")) - 1
+        cuts.append(max(min(fitting, first + trees, stop), first + 1))
+    return list(pairwise(cuts))
 
-    Each budget is a pair of the items' cumulative cost, starting at 0, and the most that one span
-    may cost. A span keeps to every budget, but always has at least one item.
-    """
-    cuts, count = [0], len(budgets[0][0]) - 1
-    while (first := cuts[-1]) < count:
-        stop = min(cost.searchsorted(cost[first] + limit, "right") - 1 for cost, limit in budgets)
-        cuts.append(max(int(stop), first + 1))
-    return cuts
+
+class RowBlock(NamedTuple):
+    """A range of row trees that is ready to be compared with any columns."""
+
+    first: int
+    stop: int
+    plan: np.ndarray  # from `plan_rows`
+    words: np.ndarray  # from `list_words`, or empty if the trees have no vectors
+    own_cosines: int  # the lane rows that the words' cosines with each other take
 
 
 class Engine(NamedTuple):
     """Computes Gram matrices of flat trees, for the kernel that `rule` describes."""
 
     rule: Rule
-    threads: int = 1
+    n_jobs: int | None = 1
     tiling: Tiling = Tiling()
 
-    def row_blocks(self, rows: Side) -> Iterator[RowBlock]:
+    def row_blocks(self, nodes: Nodes) -> Iterable[RowBlock]:
         """Cut the row trees into blocks, and prepare each for comparison with any columns."""
-        spans = self._blocks(rows.flat.nodes)
-        return in_batches(lambda span: plan_rows(rows.flat, *span, self.rule), spans, self.threads)
+
+        def planned(span: tuple[int, int]) -> RowBlock:
+            size = int(nodes.tree_start[span[1]] - nodes.tree_start[span[0]])
+            pool = this_thread.workspace.get("pool", pool_size(size), np.int32)
+            start, end = plan_rows(self.rule, nodes, *span, pool)
+            plan = pool[start:end].copy()
+            if not len(nodes.vectors):
+                return RowBlock(*span, plan, _NO_WORDS, 0)
+            start, end, cosines = list_words(plan, _NO_WORDS, nodes, *span, pool)
+            return RowBlock(
+                *span, plan, pool[start:end].copy() if pool[start] else _NO_WORDS, cosines
+            )
+
+        if len(spans := self._blocks(nodes)) == 1:
+            return [planned(spans[0])]
+        return in_batches(planned, spans, thread_count(self.n_jobs))
 
     def matrix(
-        self, rows: Side, columns: Side | None = None, planned: list[RowBlock] | None = None
+        self, rows: Side, columns: Side | None = None, planned: Iterable[RowBlock] | None = None
     ) -> np.ndarray:
         """Return the Gram matrix, in float32 unless its values need float64.
 
         With no `columns` it is the symmetric matrix of `rows`. A caller that uses the same rows
-        again can pass their `row_blocks` as `planned`, so that they are prepared only once.
+        again can pass a list of their `row_blocks` as `planned`, so that they are prepared once.
         """
         other = columns or rows
-        fits = self.rule.fits(FLOAT32_RANGE[0]) and rows.fits_float32() and other.fits_float32()
+        fits = rows.fits_float32 and other.fits_float32 and self.rule.fits(FLOAT32_RANGE[0])
         out = self._computed(np.float32, rows, columns, planned) if fits else None
         if out is None:
             out = self.in_float64(rows, columns, planned)
-        else:
+        elif len(rows.large) or len(other.large):
             self._refine(out, rows, columns)
         if columns is None and rows.diagonal is not None:
             np.fill_diagonal(out, rows.diagonal > 0)
         return out
 
-    def _computed(
-        self, dtype: type, rows: Side, columns: Side | None, planned: list[RowBlock] | None
-    ) -> np.ndarray | None:
-        """Return the matrix in one precision, or None if a value overflows it."""
-        out: np.ndarray = np.empty((rows.tree_count, (columns or rows).tree_count), dtype)
-        return out if self._fill(out, rows, columns, planned or self.row_blocks(rows)) else None
-
     def in_float64(
-        self, rows: Side, columns: Side | None, planned: list[RowBlock] | None = None
+        self, rows: Side, columns: Side | None, planned: Iterable[RowBlock] | None = None
     ) -> np.ndarray:
         """Return the matrix in float64, or raise `VerbkernError` if even that overflows."""
         if (out := self._computed(np.float64, rows, columns, planned)) is None:
@@ -173,169 +182,147 @@ class Engine(NamedTuple):
 
     def _refine(self, out: np.ndarray, rows: Side, columns: Side | None) -> None:
         """Compute the rows and the columns of large trees again, in float64."""
-        if len(large := rows.large_trees()):
-            out[large] = self.in_float64(rows.take(large), columns or rows)
+        if len(large := rows.large):
+            out[large] = self.in_float64(rows.take(self.rule, large), columns or rows)
             if columns is None:
                 square = np.tril(out[np.ix_(large, large)])
                 out[:, large] = out[large].T
                 out[np.ix_(large, large)] = square + np.tril(square, -1).T
-        if columns is not None and len(large := columns.large_trees()):
-            out[:, large] = self.in_float64(rows, columns.take(large))
+        if columns is not None and len(large := columns.large):
+            out[:, large] = self.in_float64(rows, columns.take(self.rule, large))
 
     def _blocks(self, nodes: Nodes) -> list[tuple[int, int]]:
         """Cut trees into spans that keep to the limits on nodes and on distinct words."""
-        start, blocks, first = nodes.tree_start, [], 0
+        start, blocks, first, limit = nodes.tree_start, [], 0, self.tiling.block_words
+        if len(nodes.code) <= limit and len(nodes.code) <= self.tiling.block_nodes:
+            return [(0, len(start) - 1)] if len(start) > 1 else []
         while first < nodes.tree_count:
             stop_node = min(start[first] + self.tiling.block_nodes, start[-1])
-            word = nodes.word[start[first] : stop_node]
-            if len(word) > self.tiling.block_words:
-                has_word = np.flatnonzero(word != NOTHING)[::-1]
-                first_use = np.full(word.max() + 1, len(word))
+            if len(nodes.vectors) > limit:
+                word = nodes.word[nodes.code[start[first] : stop_node] >> ARITY_BITS]
+                has_word = np.flatnonzero(word >= 0)[::-1]
+                first_use = np.full(max(word.max(), limit) + 1, len(word))
                 first_use[word[has_word]] = has_word
-                if len(first_use) > (limit := self.tiling.block_words):
-                    stop_node = start[first] + np.partition(first_use, limit)[limit]
+                stop_node = start[first] + np.partition(first_use, limit)[limit]
             stop = max(int(start.searchsorted(stop_node, "right")) - 1, first + 1)
             blocks.append((first, stop))
             first = stop
         return blocks
 
-    def _fill(
-        self, out: np.ndarray, rows: Side, columns: Side | None, row_blocks: Iterable[RowBlock]
-    ) -> bool:
-        """Fill `out` block by block. Return False as soon as a value overflows its type."""
-        symmetric, columns = columns is None, columns or rows
-        row_scale, column_scale = rows.scale(self.rule), columns.scale(self.rule)
-        column_scale = np.concatenate([column_scale, np.zeros(LANES)]).astype(out.dtype)
-        column_blocks = self._blocks(columns.flat.nodes)
+    def _computed(
+        self, dtype: type, rows: Side, columns: Side | None, planned: Iterable[RowBlock] | None
+    ) -> np.ndarray | None:
+        """Return the matrix in one precision, or None as soon as a value overflows it."""
+        symmetric, columns, memory = columns is None, columns or rows, this_thread.workspace
+        out: np.ndarray = np.empty((len(rows.scale), len(columns.scale)), dtype)
         rounding = 0.0 if rows.diagonal is None else _ROUNDING
-        with progress.task("Comparing trees", out.size) as advance:
-            for block in row_blocks:
-                top, height = block.first_tree, block.tree_count
-                for left, stop in column_blocks:
-                    if symmetric and left > top:
-                        break
-                    scales = row_scale[top : top + height], column_scale[left:]
-                    output = Output(out, top, left, *scales, symmetric, rounding)
-                    nodes = columns.flat.nodes.between(left, stop)
-                    for done, finite in self._fill_block(
-                        block, nodes, columns.flat.vectors, output
-                    ):
-                        if not finite:
-                            return False
-                        advance(done * height * (2 if symmetric and left < top else 1))
-        return True
+        output = Output(out, rows.scale, columns.scale, symmetric, rounding)
+        column_blocks = self._blocks(columns.nodes)
+        try:
+            with progress.task("Comparing trees", out.size) as advance:
+                for block in planned or self.row_blocks(rows.nodes):
+                    for span in column_blocks:
+                        if symmetric and span[0] > block.first:
+                            break
+                        self._fill_block(
+                            block, rows.nodes, columns.nodes, span, output, memory, advance
+                        )
+        except OverflowError:
+            return None
+        finally:
+            memory.trim()
+        return out
 
     def _fill_block(
-        self, block: RowBlock, nodes: Nodes, vectors: np.ndarray, output: Output
-    ) -> Iterator[tuple[int, bool]]:
-        """Compare one block of rows with one block of columns, in several calls to compiled code.
+        self,
+        block: RowBlock,
+        rows: Nodes,
+        columns: Nodes,
+        span: tuple[int, int],
+        output: Output,
+        memory: Workspace,
+        advance: Callable[[float], None],
+    ) -> None:
+        """Compare a block of rows with a span of columns, or raise `OverflowError`.
 
-        After each call, yield how many columns it finished, and whether all values are finite.
+        Each tile is one call to compiled code, so Python soon shows progress and sees Ctrl-C.
         """
-        rows, dtype, tiling = block.rows, output.matrix.dtype, self.tiling
-        # Renumber the columns' groups as the rows do. Groups that no row has become NOTHING.
-        group = block.local_group[np.minimum(nodes.group, len(block.local_group) - 1)]
-        words = block.words._replace(packed=block.words.packed.astype(dtype, copy=False))
-        cosines, word = plan_cosines(words, vectors, nodes.word, group, dtype)
-        columns = nodes._replace(group=group, word=word)
-
-        # A column tree's cost is the number of pairs of its nodes with row subtrees of their group.
-        rows_met = np.append(rows.group_size, 0)[group]
-        pairs = starts(np.add.reduceat(rows_met, nodes.tree_start[:-1], dtype=np.int64))
-        tiles = np.array(
-            _cuts(
-                (pairs, tiling.tile_pairs),
-                (nodes.tree_start, tiling.tile_nodes),
-                (np.arange(len(pairs)), 1024),
+        tiling, start, plan, height = (
+            self.tiling,
+            columns.tree_start,
+            block.plan,
+            block.stop - block.first,
+        )
+        tiles = _spans(start, *span, tiling.tile_nodes, tiling.tile_trees)
+        is_large = height * (span[1] - span[0]) >= tiling.threaded_values
+        threads, dtype = thread_count(self.n_jobs) if is_large else 1, output.matrix.dtype.type
+        on_diagonal, cosines = (
+            output.symmetric and span[0] == block.first,
+            memory.get("cosines", 0, dtype),
+        )
+        words = block.words
+        if len(words):
+            words, cosines = self._cosines(
+                block, rows, columns, None if on_diagonal else span, dtype, threads, memory
             )
-        )
-        threads = (
-            min(self.threads, len(tiles) - 1)
-            if block.tree_count * nodes.tree_count >= tiling.threaded_values
-            else 1
-        )
-        # Guess the arena's size generously, since untouched pages cost nothing. If it is still too
-        # small, `fill_block` says so, and the loop below enlarges it.
-        arena_rows = min(int(pairs[-1]) + 1024 * (block.tree_count + 64), 2**25) // LANES
-        size = pool_size(np.diff(nodes.tree_start[tiles]).max(), len(rows.group_size))
-        pools = np.empty((threads, size + len(rows.word)), np.int32)
-        memory = Memory(
-            _arenas(threads, arena_rows, dtype), pools, np.zeros(len(COUNTERS), np.int64)
-        )
-        for first, last in pairwise(_cuts((pairs[tiles], tiling.call_pairs * threads))):
-            work = Block(self.rule, rows, words, cosines, columns, tiles[first : last + 1], output)
-            while True:
-                memory.counters[[TILES_TAKEN, ROWS_LACKING]] = 0
-                run_block(work, memory)
-                if not (lacking := memory.counters[ROWS_LACKING]):
-                    break
-                arena_rows = (arena_rows + lacking) * 5 // 4
-                memory = memory._replace(arenas=_arenas(threads, arena_rows, dtype))
-            yield tiles[last] - tiles[first], not memory.counters[OVERFLOWS]
+        for_rows = pool_size(0, int(plan[GROUPS])) + 2 * int(plan[SUBTREES])
 
+        def fill(tile: tuple[int, int], thread: int) -> None:
+            left, stop = tile
+            pool = memory.get(
+                "pool", for_rows + pool_size(int(start[stop] - start[left])), np.int32, thread
+            )
+            arguments = (
+                self.rule,
+                plan,
+                block.first,
+                columns,
+                left,
+                stop - left,
+                block.words,
+                words,
+                cosines,
+                output,
+            )
+            needed = DONE
+            while needed := fill_tile(*arguments, memory.get("arena", needed, dtype, thread), pool):
+                if needed == OVERFLOWED:
+                    raise OverflowError
+                if needed > tiling.arena and stop - left > 1:
+                    fill((left, (left + stop) // 2), thread)
+                    fill(((left + stop) // 2, stop), thread)
+                    return
+            advance((stop - left) * height * (2 if output.symmetric and not on_diagonal else 1))
 
-def _arenas(threads: int, rows: int, dtype: np.dtype) -> np.ndarray:
-    """Return an arena of `rows` lane rows for each thread.
+        share_out(fill, tiles, threads)
 
-    The last call's memory is reused if it is large enough, because getting fresh pages from the
-    system takes longer than computing a small block.
-    """
-    kept = getattr(_recent, "lanes", None)
-    if kept is None or kept.dtype != dtype or len(kept) < threads * rows:
-        kept = lane_array(threads * rows, dtype)
-        _recent.lanes = kept if kept.nbytes <= _MOST_KEPT_BYTES else None
-    return kept[: threads * rows].reshape(threads, rows, LANES)
+    def _cosines(
+        self,
+        block: RowBlock,
+        rows: Nodes,
+        columns: Nodes,
+        span: tuple[int, int] | None,
+        dtype: type,
+        threads: int,
+        memory: Workspace,
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """List the words of a span of columns, or of the rows again, and compute their cosines."""
+        words, size, groups = block.words, block.own_cosines, int(block.plan[GROUPS])
+        if span:
+            nodes = int(columns.tree_start[span[1]] - columns.tree_start[span[0]])
+            pool = memory.get("words", pool_size(min(nodes, len(columns.key)), groups), np.int32)
+            start, end, size = list_words(block.plan, words, columns, *span, pool)
+            words = pool[start:end]
+        cosines = memory.get("cosines", size * LANES, dtype)
+        # A matrix of similarities grows as labels are met, so the larger one has them all.
+        if not len(rows.inverse_length) and len(columns.vectors) > len(rows.vectors):
+            rows = columns
+        arguments = block.plan, rows, block.words, columns, words, self.rule.threshold, not span
 
+        def fill(part: int, thread: int) -> None:
+            arena = memory.get("arena", rows.vectors.shape[1] * LANES, dtype, thread)
+            pool = memory.get("pool", pool_size(0, groups), np.int32, thread)
+            fill_cosines(*arguments, part, threads, cosines, arena, pool)
 
-@dataclass(frozen=True)
-class IndexedTrees:
-    """Trees in the engine's form. `TreeKernel.index` makes them."""
-
-    rule: Rule
-    matcher: Matcher
-    side: Side
-
-    @classmethod
-    def of(
-        cls,
-        forest: Forest,
-        rule: Rule,
-        vectors: WordVectors | None,
-        normalize: bool,
-        n_jobs: int | None = 1,
-    ) -> IndexedTrees:
-        """Index a forest as the reference, whose match groups `alike` applies to other trees."""
-        matcher = Matcher(forest, rule, vectors)
-        return cls(rule, matcher, _side(rule, matcher.reference, normalize, n_jobs))
-
-    def __len__(self) -> int:
-        return self.side.tree_count
-
-    def alike(self, forest: Forest, n_jobs: int | None = 1) -> IndexedTrees:
-        """Index other trees, to be compared with these or any part of them."""
-        normalize = self.side.diagonal is not None
-        return replace(self, side=_side(self.rule, self.matcher.flatten(forest), normalize, n_jobs))
-
-    def take(self, trees: np.ndarray) -> IndexedTrees:
-        return replace(self, side=self.side.take(trees))
-
-    def diagonal(self) -> np.ndarray:
-        if self.side.diagonal is None:
-            return diagonal(self.rule, self.side.flat)
-        return (self.side.diagonal > 0).astype(float)
-
-    def gram(self, n_jobs: int | None = 1) -> np.ndarray:
-        """Return the symmetric matrix of these trees."""
-        return Engine(self.rule, thread_count(n_jobs)).matrix(self.side)
-
-    def against(self, columns: IndexedTrees, n_jobs: int | None = 1) -> np.ndarray:
-        """Return the matrix of shape (len(self), len(columns)), and cache the prepared rows."""
-        return Engine(self.rule, thread_count(n_jobs)).matrix(self.side, columns.side, self._plan)
-
-    @cached_property
-    def _plan(self) -> list[RowBlock]:
-        return list(Engine(self.rule).row_blocks(self.side))
-
-
-def _side(rule: Rule, flat: FlatTrees, normalize: bool, n_jobs: int | None) -> Side:
-    return Side(flat, diagonal(rule, flat, thread_count(n_jobs)) if normalize else None)
+        share_out(fill, range(threads), threads)
+        return words, cosines

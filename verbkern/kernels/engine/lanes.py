@@ -1,18 +1,15 @@
 """Sixteen numbers at a time: the vector operations that the engine is written in.
 
-A *lane array* has shape (n, LANES), and one of its rows fits in the CPU's SIMD registers. Given a
-1-D array instead, `load`, `store` and `fill` move single numbers, so the same recurrence serves a
-panel of nodes and a single pair.
+A *lane array* is a pointer to rows of LANES numbers, and a row fits in the CPU's SIMD registers.
+Rows can be added and multiplied. The same code also runs on a pointer to single numbers, so one
+recurrence serves a panel of nodes and a single pair.
 
-Each operation is written twice. The plain Python function says what it does, and runs when
-NUMBA_DISABLE_JIT is set. The `@compiles` function further down generates the same operation in
-LLVM, for compiled code.
+As in `pointers.py`, each operation is written once in plain Python and once in LLVM.
 """
 
 from __future__ import annotations
 
 import operator
-import threading
 from typing import Any
 
 import numpy as np
@@ -21,65 +18,45 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import models, register_model
 
-from verbkern.kernels.engine.jit import borrowed_array, compiles
+from verbkern.kernels.engine.jit import compiles, helper
+from verbkern.kernels.engine.pointers import Pointer, PointerType, reinterpreted
 
 LANES = 16
-_INT32 = ir.IntType(32)
-_counter_lock = threading.Lock()
 
 
-def load(array: np.ndarray, row: int) -> Any:
-    return array[row].copy()
+def as_lanes(numbers: Pointer) -> Pointer:
+    """View single numbers as rows of LANES."""
+    return numbers[: len(numbers) // LANES * LANES].reshape(-1, LANES)
 
 
-def store(array: np.ndarray, row: int, value: Any) -> None:
-    array[row] = value
+def flat(lanes: Pointer) -> Pointer:
+    """View a lane array as single numbers."""
+    return lanes.reshape(-1)
 
 
-def fill(like: np.ndarray, number: float) -> Any:
-    """Return `number` in the shape and precision of a row of `like`."""
+def fill(like: Pointer, number: float) -> Any:
+    """Return `number` in the shape and precision of an item of `like`."""
     return np.full(like.shape[1:], number, like.dtype)[()]
 
 
-def flat(array: np.ndarray) -> np.ndarray:
-    """View a lane array as single numbers. Numba's `reshape` would call into C."""
-    return array.reshape(-1)
+def replace_between(value: Any, low: Any, high: Any, new: Any) -> Any:
+    """Replace the numbers that lie strictly between `low` and `high` by `new`."""
+    return np.where((low < value) & (value < high), new, value)
 
 
-def zero_below(value: Any, bound: Any) -> Any:
-    """Replace the numbers under `bound` by 0."""
-    return np.where(value < bound, 0, value)
+def _turn(source: Pointer, source_rows: Pointer, target: Pointer, target_rows: Pointer) -> None:
+    target[target_rows[:LANES]] = source[source_rows[:LANES]].T
 
 
-def round_down(value: Any, exact: Any, bound: Any) -> Any:
-    """Replace the numbers that lie between `exact` and `bound` by `exact`."""
-    return np.where((exact < value) & (value < bound), exact, value)
-
-
-def transpose(
-    source: np.ndarray,
-    source_rows: np.ndarray,
-    source_shift: int,
-    target: np.ndarray,
-    target_rows: np.ndarray,
-    target_shift: int,
-) -> None:
+@helper
+def transpose(source: Pointer, source_rows: Pointer, target: Pointer, target_rows: Pointer) -> None:
     """Transpose the square made of LANES rows of `source` into LANES rows of `target`."""
-    target[target_rows[:LANES] + target_shift] = source[source_rows[:LANES] + source_shift].T
+    _turn(source, source_rows, target, target_rows)  # As a helper, this long code is built once.
 
 
-def fetch_and_add(counters: np.ndarray, which: int, amount: int) -> int:
-    """Add to a counter that threads share, and return what it held before."""
-    with _counter_lock:
-        counters[which] += amount
-        return int(counters[which]) - amount
-
-
-def lane_array(rows: int, dtype: Any) -> np.ndarray:
-    """Allocate a lane array whose rows do not straddle cache lines."""
-    flat = np.empty((rows + 1) * LANES, dtype)
-    skip = -flat.ctypes.data % 64 // flat.itemsize
-    return flat[skip : skip + rows * LANES].reshape(rows, LANES)
+def lane_rows_for(count: int) -> int:
+    """Return how many rows of a lane array hold `count` numbers."""
+    return (count + LANES - 1) // LANES
 
 
 class _Vector(types.Type):
@@ -97,78 +74,45 @@ class _VectorModel(models.PrimitiveModel):
         super().__init__(manager, vector, ir.VectorType(element, LANES))
 
 
-def _row_type(array: Any) -> Any:
-    return _Vector(array.dtype) if array.ndim == 2 else array.dtype
+compiles(as_lanes, lambda numbers: PointerType(_Vector(numbers.dtype)), PointerType)(reinterpreted)
+compiles(flat, lambda lanes: PointerType(lanes.dtype.dtype), PointerType)(reinterpreted)
 
 
-def _row_pointer(context: Any, builder: Any, kind: Any, array: Any, row: Any) -> Any:
-    data = context.make_array(kind)(context, builder, array).data
-    row_type = context.get_value_type(_row_type(kind))
-    return builder.gep(builder.bitcast(data, row_type.as_pointer()), [row])
+@compiles(lane_rows_for, lambda count: types.int64, types.Integer)
+def _lane_rows_for(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return builder.udiv(builder.add(args[0], args[0].type(LANES - 1)), args[0].type(LANES))
 
 
 def _shuffle(builder: Any, left: Any, right: Any, picks: list[int]) -> Any:
-    return builder.shuffle_vector(left, right, ir.Constant(ir.VectorType(_INT32, LANES), picks))
+    mask = ir.Constant(ir.VectorType(cgutils.int32_t, LANES), picks)
+    return builder.shuffle_vector(left, right, mask)
 
 
-@compiles(load, lambda array, row: _row_type(array), types.Array, types.Integer)
-def _load(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    row = context.cast(builder, args[1], signature.args[1], types.intp)
-    return builder.load(_row_pointer(context, builder, signature.args[0], args[0], row), align=4)
-
-
-@compiles(store, lambda array, row, value: types.none, types.Array, types.Integer, types.Any)
-def _store(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    row = context.cast(builder, args[1], signature.args[1], types.intp)
-    builder.store(args[2], _row_pointer(context, builder, signature.args[0], args[0], row), align=4)
-    return context.get_dummy_value()
-
-
-@compiles(fill, lambda like, number: _row_type(like), types.Array, types.Number)
+@compiles(fill, lambda like, number: like.dtype, PointerType, types.Number)
 def _fill(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    like = signature.args[0]
-    number = context.cast(builder, args[1], signature.args[1], like.dtype)
-    if like.ndim == 1:
-        return number
+    item = signature.return_type
+    if not isinstance(item, _Vector):
+        return context.cast(builder, args[1], signature.args[1], item)
+    number = context.cast(builder, args[1], signature.args[1], item.dtype)
     empty = ir.Constant(ir.VectorType(number.type, LANES), ir.Undefined)
-    return _shuffle(builder, builder.insert_element(empty, number, _INT32(0)), empty, [0] * LANES)
+    first = builder.insert_element(empty, number, cgutils.int32_t(0))
+    return _shuffle(builder, first, empty, [0] * LANES)
 
 
-@compiles(flat, lambda array: array.copy(ndim=1), types.Array)
-def _flat(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    lanes = context.make_array(signature.args[0])(context, builder, args[0])
-    return borrowed_array(context, builder, signature.return_type, lanes.data, lanes.nitems)
+@compiles(replace_between, lambda value, low, high, new: value, *[types.Any] * 4)
+def _replace_between(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    value, low, high, new = args
+    above, below = builder.fcmp_ordered("<", low, value), builder.fcmp_ordered("<", value, high)
+    return builder.select(builder.and_(above, below), new, value)
 
 
-@compiles(zero_below, lambda value, bound: value, types.Any, types.Any)
-def _zero_below(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    return builder.select(builder.fcmp_ordered("<", *args), args[0].type(None), args[0])
-
-
-@compiles(round_down, lambda value, exact, bound: value, types.Any, types.Any, types.Any)
-def _round_down(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    value, exact, bound = args
-    above, below = builder.fcmp_ordered("<", exact, value), builder.fcmp_ordered("<", value, bound)
-    return builder.select(builder.and_(above, below), exact, value)
-
-
-@compiles(
-    transpose,
-    lambda source, source_rows, source_shift, target, target_rows, target_shift: types.none,
-    *[types.Array, types.Array, types.Integer] * 2,
-)
+@compiles(_turn, lambda source, source_rows, target, target_rows: types.none, *[PointerType] * 4)
 def _transpose(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    def pointers(first: int) -> list[Any]:
-        kinds, (array, rows, shift) = signature.args[first:], args[first : first + 3]
-        shift = context.cast(builder, shift, kinds[2], types.intp)
-        found = []
-        for lane in range(LANES):
-            row = builder.load(_row_pointer(context, builder, kinds[1], rows, cgutils.intp_t(lane)))
-            row = builder.add(context.cast(builder, row, kinds[1].dtype, types.intp), shift)
-            found.append(_row_pointer(context, builder, kinds[0], array, row))
-        return found
+    def places(lanes: Any, rows: Any) -> list[Any]:
+        numbers = (builder.load(cgutils.gep(builder, rows, lane)) for lane in range(LANES))
+        return [builder.gep(lanes, [number]) for number in numbers]
 
-    rows = [builder.load(pointer, align=4) for pointer in pointers(0)]
+    rows = [builder.load(place, align=4) for place in places(*args[:2])]
     # Each round swaps one bit of the row number with the same bit of the lane number.
     for bit in (1 << power for power in range(LANES.bit_length() - 1)):
         low = [LANES + lane - bit if lane & bit else lane for lane in range(LANES)]
@@ -177,17 +121,9 @@ def _transpose(context: Any, builder: Any, signature: Any, args: Any) -> Any:
             _shuffle(builder, rows[row & ~bit], rows[row | bit], high if row & bit else low)
             for row in range(LANES)
         ]
-    for row, pointer in zip(rows, pointers(3), strict=True):
-        builder.store(row, pointer, align=4)
+    for row, place in zip(rows, places(*args[2:]), strict=True):
+        builder.store(row, place, align=4)
     return context.get_dummy_value()
-
-
-@compiles(
-    fetch_and_add, lambda counters, which, amount: types.int64, types.Array, *[types.Integer] * 2
-)
-def _fetch_and_add(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    counter = _row_pointer(context, builder, signature.args[0], args[0], args[1])
-    return builder.atomic_rmw("add", counter, args[2], "seq_cst")
 
 
 def _arithmetic(operation: Any, instruction: str) -> None:

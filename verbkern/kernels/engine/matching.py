@@ -1,27 +1,40 @@
-"""Sort nodes into *match groups*, such that Δ is 0 for any two nodes of different groups.
+"""Give each label a key and a word, which decide what its nodes can match.
 
-PTK groups nodes by label, SPTK by Algorithm 1 of the 2012 paper, and ST and SST by production.
+Nodes of one key form a *match group*, and Δ is 0 for two nodes of different groups. PTK groups
+nodes by label, and SPTK by Algorithm 1 of the 2012 paper. For ST and SST the compiled code goes on
+to join the keys of a node and its children, which gives its production.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable
+import threading
+from collections.abc import Iterable, Sequence
+from hashlib import blake2b
 
 import numpy as np
 
-from verbkern.kernels.engine.jit import entry_point
-from verbkern.kernels.engine.nodes import NOTHING, FlatTrees, Nodes
-from verbkern.kernels.engine.recurrence import Rule
+from verbkern.kernels.engine.nodes import (
+    NOTHING,
+    UNKNOWN_WORD,
+    UNMATCHABLE,
+    Nodes,
+    with_frozen_vectors,
+)
 from verbkern.syntax import labels
 from verbkern.syntax.adapters import EMPTY_TREE
-from verbkern.syntax.forest import Forest
+from verbkern.syntax.forest import Forest, PackedTrees
+from verbkern.syntax.label_table import ARITY_BITS, LabelTable
 from verbkern.vectors.word_vectors import WordVectors
 
 _COMPOSITION = re.compile(r"COMP##[^<]*<(.*?::[^,]*),(.*)>", re.DOTALL)
+# In place of a word: the label's vector is not a row of the user's table, and has to be computed.
+_COMPUTED = -4
+_NO_VECTORS = np.frombuffer(b"", np.float32).reshape(0, 1), np.empty(0, np.float32)
+_adding = threading.Lock()
 
 
-def match_key(label: str, vectors: WordVectors | None) -> tuple[Hashable, list[int]]:
+def match_key(label: str, vectors: WordVectors | None) -> tuple[str, list[int]]:
     """Algorithm 1: return what a node must share with another to match, and its vectors' rows.
 
     Words with vectors match within a part of speech, by their cosine, and targets only match
@@ -33,99 +46,104 @@ def match_key(label: str, vectors: WordVectors | None) -> tuple[Hashable, list[i
         return label, []
     if label.startswith(labels.LEXICAL):
         marked = label.removeprefix(labels.LEXICAL)
-        word = marked.removeprefix(labels.TARGET)
+        word = marked.removeprefix(labels.RELATED).removeprefix(labels.TARGET)
         if (row := vectors.find(word)) is not None:
-            return (word != marked, labels.split_word(word)[1]), [row]
-    pair = label.startswith("COMP##") and _COMPOSITION.fullmatch(label)
+            return f"word {marked.removesuffix(word)} {labels.split_word(word)[1]}", [row]
+    pair = label.startswith(labels.COMPOSITIONAL) and _COMPOSITION.fullmatch(label)
     if pair and (rows := [row for row in map(vectors.find, pair.groups()) if row is not None]):
-        return tuple(labels.split_word(word)[1] for word in pair.groups()), rows
+        is_marked = label.startswith(labels.COMPOSITIONAL + labels.RELATED)
+        return f"pair {is_marked} {[labels.split_word(word)[1] for word in pair.groups()]}", rows
     return label, []
 
 
-def _unit_sums(vectors: WordVectors, rows: list[list[int]]) -> np.ndarray:
-    """Return a unit vector for each list of one or two rows, in the direction of their sum."""
+def hashed(keys: Iterable[str]) -> np.ndarray:
+    """Hash keys to 64 bits, the same in every process.
+
+    Among a million distinct keys, two collide with a probability of 3 in 100 million.
+    """
+    digests = [blake2b(key.encode(errors="surrogatepass"), digest_size=8).digest() for key in keys]
+    return np.frombuffer(bytearray().join(digests), np.uint64)
+
+
+def _no_word(key: str) -> int:
+    """Return what stands in place of the word of a label that has no vector."""
+    if key == EMPTY_TREE.label:
+        return UNMATCHABLE
+    return UNKNOWN_WORD if key.startswith(labels.LEXICAL) else NOTHING
+
+
+class _LabelCodes:
+    """The key and the word of each label of a `LabelTable`, under one table of vectors or none."""
+
+    def __init__(self) -> None:
+        self.count, self.has_computed = 0, False
+        self.key, self.word = np.zeros(0, np.uint64), np.zeros(0, np.int32)
+
+    def extend(self, names: Sequence[str], vectors: WordVectors | None) -> None:
+        found = [match_key(name, vectors) for name in names[self.count :]]
+        most = 1 if vectors is None or vectors._inverse_lengths is not None else 0
+        words = [_COMPUTED if len(r) > most else r[0] if r else _no_word(key) for key, r in found]
+        new = slice(self.count, self.count + len(found))
+        if new.stop > len(self.key):  # Spare room saves copying the arrays for every new label.
+            self.key, self.word = np.pad(self.key, (0, new.stop)), np.pad(self.word, (0, new.stop))
+        self.key[new], self.word[new] = hashed(key for key, _ in found), words
+        self.has_computed, self.count = self.has_computed or _COMPUTED in words, new.stop
+
+
+def _codes(table: LabelTable, vectors: WordVectors | None) -> _LabelCodes:
+    """Return a table's codes. Each label is looked up once, however many calls meet it."""
+    owner = _LabelCodes if vectors is None else vectors
+    if (codes := table.derived.get(owner)) is None or codes.count < len(table.names):
+        with _adding:
+            codes = table.derived.setdefault(owner, _LabelCodes())
+            codes.extend(table.names, vectors)
+    return codes
+
+
+def flatten(trees: PackedTrees, vectors: WordVectors | None) -> Nodes:
+    """Put trees in the engine's form. Words match by their `vectors`, if those are given."""
+    codes = _codes(trees.table, vectors)
+    arrays = trees.code, trees.tree_start, codes.key, codes.word
+    if vectors is None:
+        return Nodes(*arrays, *_NO_VECTORS)
+    inverse = vectors._inverse_lengths
+    if inverse is None or (
+        codes.has_computed and _COMPUTED in codes.word[trees.code >> ARITY_BITS]
+    ):
+        return with_unit_vectors(trees.forest(), vectors)
+    return Nodes(*arrays, vectors.matrix, inverse)
+
+
+def of_forest(forest: Forest) -> Nodes:
+    """Put a forest in the engine's form, with no vectors, and its labels numbered as they are."""
+    keys = list(map(labels.typed, forest.names))
+    words = np.array(list(map(_no_word, keys)), np.int32)
+    return Nodes(forest.codes(), forest.tree_start, hashed(keys), words, *_NO_VECTORS)
+
+
+def with_vectors(nodes: Nodes, has_word: np.ndarray, units: np.ndarray) -> Nodes:
+    """Give the labels that `has_word` marks the rows of `units`, which have length 1, in order."""
+    word = np.where(has_word, has_word.cumsum() - 1, nodes.word).astype(np.int32)
+    return with_frozen_vectors(*nodes[:3], word, units, np.ones(len(units), np.float32))
+
+
+def with_unit_vectors(forest: Forest, vectors: WordVectors) -> Nodes:
+    """Like `flatten`, with a vector of length 1 for each label: the sum of those of its words."""
+    found = [match_key(name, vectors) for name in forest.names]
+    rows = [each for _, each in found if each]
     units = vectors.unit_rows(np.array([each[0] for each in rows], np.int64))
     if pairs := [place for place, each in enumerate(rows) if len(each) > 1]:
         sums = units[pairs] + vectors.unit_rows(np.array([rows[place][1] for place in pairs]))
         units[pairs] = sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-12)
-    return units
+    nodes = of_forest(forest)._replace(key=hashed(key for key, _ in found))
+    return with_vectors(nodes, np.array([bool(each) for _, each in found], bool), units)
 
 
-class Matcher:
-    """Numbers the match groups of a reference forest, and finds other forests' nodes in them."""
-
-    def __init__(self, reference: Forest, rule: Rule, vectors: WordVectors | None) -> None:
-        self._rule, self._vectors = rule, vectors
-        self._groups: dict[Hashable, int] = {}
-        self._productions = np.empty(0, np.uint64)
-        self.reference = self._flatten(reference, learn=True)
-
-    def flatten(self, forest: Forest) -> FlatTrees:
-        """Flatten trees that will be compared with the reference.
-
-        Groups that the reference lacks get numbers of their own, which hold for this call only.
-        """
-        return self._flatten(forest, learn=False)
-
-    def _flatten(self, forest: Forest, learn: bool) -> FlatTrees:
-        """Give each node its group and word. With `learn`, remember the groups as the reference."""
-        known = self._groups
-        new, first_new = (known, 0) if learn else ({}, len(known))
-        keys = [match_key(name, self._vectors) for name in forest.names]
-        groups = [
-            known[key] if key in known else new.setdefault(key, first_new + len(new))
-            for key, _ in keys
-        ]
-        group = np.array(groups, np.int32)[forest.label]
-        if self._rule.multiplies:
-            group = self._production_groups(group, forest.arity, learn)
-
-        if EMPTY_TREE.label in forest.names:
-            group[forest.label == forest.names.index(EMPTY_TREE.label)] = NOTHING
-
-        smoothed = np.array([bool(rows) for _, rows in keys], bool)
-        word = np.where(smoothed, smoothed.cumsum() - 1, NOTHING).astype(np.int32)
-        vectors = np.empty((0, 0), np.float32)
-        if self._vectors is not None:
-            vectors = _unit_sums(self._vectors, [rows for _, rows in keys if rows])
-        nodes = Nodes(forest.label, forest.arity, group, word[forest.label], forest.tree_start)
-        return FlatTrees(nodes, vectors)
-
-    def _production_groups(self, symbol: np.ndarray, arity: np.ndarray, learn: bool) -> np.ndarray:
-        """Group nodes by production, given the group of each node's own label as `symbol`."""
-        leaves_matter = self._rule.leaves_count or self._rule.leaves_nest
-        matchable = slice(None) if leaves_matter else np.flatnonzero(arity)
-        fingerprints, hashes = np.empty((2, len(symbol)), np.uint64)
-        _fingerprint_productions(symbol, arity, hashes, fingerprints)
-        distinct, which = np.unique(fingerprints[matchable], return_inverse=True)
-        if learn:
-            self._productions = distinct
-        known = self._productions
-        number = known.searchsorted(distinct)
-        unseen = number == known.searchsorted(distinct, "right")
-        number[unseen] = len(known) + np.arange(unseen.sum())
-        group = np.full(len(symbol), NOTHING, np.int32)
-        group[matchable] = number[which]
-        return group
-
-
-@entry_point
-def _fingerprint_productions(
-    symbol: np.ndarray, arity: np.ndarray, stack: np.ndarray, out: np.ndarray
-) -> None:
-    """Hash each node's symbol and its children's to 64 bits, which two forests can compare.
-
-    Among a million distinct productions, two collide with a probability of 3 in 100 million.
-    """
-    top = 0
-    for node in range(len(symbol) - 1, -1, -1):
-        stack[top] = symbol[node] + 1
-        mixed = np.uint64(arity[node])
-        for place in range(top - arity[node], top + 1):
-            mixed = (mixed * np.uint64(0x9E3779B97F4A7C15)) ^ stack[place]
-            mixed = (mixed ^ (mixed >> np.uint64(31))) * np.uint64(0xBF58476D1CE4E5B9)
-            mixed ^= mixed >> np.uint64(29)
-        out[node] = mixed
-        top -= arity[node]
-        stack[top] = symbol[node] + 1
-        top += 1
+def with_similarities(
+    forest: Forest, rows: np.ndarray, groups: np.ndarray, values: np.ndarray
+) -> Nodes:
+    """Let labels match by `values`, given each one's row and group there, or NOTHING."""
+    nodes, is_listed = of_forest(forest), rows != NOTHING
+    key = np.where(is_listed, hashed(f"group {group}" for group in groups.tolist()), nodes.key)
+    word = np.where(is_listed, rows, nodes.word).astype(np.int32)
+    return with_frozen_vectors(*nodes[:2], key, word, values, _NO_VECTORS[1])

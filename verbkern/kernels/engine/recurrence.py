@@ -9,10 +9,9 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-import numpy as np
-
-from verbkern.kernels.engine.jit import helper, inlined
-from verbkern.kernels.engine.lanes import fill, load, store
+from verbkern.kernels.engine.jit import helper
+from verbkern.kernels.engine.lanes import fill
+from verbkern.kernels.engine.pointers import Pointer
 
 
 class Rule(NamedTuple):
@@ -43,8 +42,9 @@ class Steps(NamedTuple):
     the other side's child i is `matches[i * entry_count + entry[s]]`.
     """
 
-    depth: np.ndarray
-    entry: np.ndarray
+    size: int
+    depth: Pointer
+    entry: Pointer
     entry_count: int
 
 
@@ -54,71 +54,55 @@ def state_rows(rule: Rule, arity: int, deepest: int) -> int:
     return (max(rule.max_length, 1) * arity + 1) * (deepest + 1)
 
 
-@inlined
+@helper
 def walk(
-    rule: Rule, arity: int, steps: Steps, matches: np.ndarray, state: np.ndarray, out: np.ndarray
+    rule: Rule, arity: int, steps: Steps, matches: Pointer, state: Pointer, out: Pointer
 ) -> None:
-    """Write Δ / σ to `out[s + 1]` for the list that ends at step s, and to `out[0]` for a leaf."""
-    store(out, 0, fill(out, rule.leaf_with_inner if arity else rule.leaf_with_leaf))
-    if arity == 0:
-        for step in range(len(steps.depth)):
-            store(out, step + 1, fill(out, rule.leaf_with_inner))
-    elif rule.multiplies:
-        _multiply_children(rule, steps, matches, state, out)
-    else:
-        _sum_subsequences(rule, arity, steps, matches, state, out)
+    """Write Δ / σ to `out[s + 1]` for the list that ends at step s, and to `out[0]` for a leaf.
 
+    ST and SST only meet nodes with one production, whose children line up.
 
-@helper
-def _multiply_children(
-    rule: Rule, steps: Steps, matches: np.ndarray, state: np.ndarray, out: np.ndarray
-) -> None:
-    """ST and SST. Only nodes with one production meet here, so their children line up."""
-    constant = fill(out, rule.constant)
-    store(state, 0, fill(out, rule.scale))
-    for step in range(len(steps.depth)):
-        depth = steps.depth[step]
-        match = load(matches, depth * steps.entry_count + steps.entry[step])
-        product = load(state, depth) * (constant + match)
-        store(state, depth + 1, product)
-        store(out, step + 1, product)
-
-
-@helper
-def _sum_subsequences(
-    rule: Rule, arity: int, steps: Steps, matches: np.ndarray, state: np.ndarray, out: np.ndarray
-) -> None:
-    """Equation 2, in one pass for all lengths, or in one pass for each length under a cap.
-
-    The subsequence pairs that end at children (i, j) weigh Δ(i, j) · (1 + before), where
-    `before` sums those that end before both, decayed by the gaps. For each depth, `state` holds
-    the running total and, for each i, the decayed sum of the pairs that end at i.
+    The others compute Equation 2, in one pass for all lengths, or in one for each under a cap. The
+    subsequence pairs that end at children (i, j) weigh Δ(i, j) · (1 + before), where `before` sums
+    those that end before both, decayed by the gaps. For each depth, `state` holds the running total
+    and, for each i, the decayed sum of the pairs that end at i.
     """
-    decay, scale, zero = fill(out, rule.gap_decay), fill(out, rule.scale), fill(out, 0)
-    stride = state_rows(rule, arity, 0)
-    store(state, 0, fill(out, rule.constant))
+    decay, scale, constant = (
+        fill(out, rule.gap_decay),
+        fill(out, rule.scale),
+        fill(out, rule.constant),
+    )
+    out[0], zero = fill(out, rule.leaf_with_inner if arity else rule.leaf_with_leaf), fill(out, 0)
+    if arity == 0:
+        for step in range(steps.size):
+            out[step + 1] = fill(out, rule.leaf_with_inner)
+        return
+    if rule.multiplies:
+        state[0] = scale
+        for step in range(steps.size):
+            depth = steps.depth[step]
+            match = matches[depth * steps.entry_count + steps.entry[step]]
+            out[step + 1] = state[depth + 1] = state[depth] * (constant + match)
+        return
+    stride, state[0] = max(rule.max_length, 1) * arity + 1, constant
     for place in range(1, stride):
-        store(state, place, zero)
-    for step in range(len(steps.depth)):
-        old, entry = steps.depth[step] * stride, steps.entry[step]
-        new, total = old + stride, load(state, old)
-        if rule.max_length == 0:
-            before = zero
-            for i in range(arity):
-                match = load(matches, i * steps.entry_count + entry)
-                earlier = load(state, old + 1 + i)
-                ending = match * before + match
-                before = decay * before + earlier
-                store(state, new + 1 + i, decay * earlier + ending)
-                total = total + ending
+        state[place] = zero
+    for step in range(steps.size):
+        old, column = state[steps.depth[step] * stride :], matches[steps.entry[step] :]
+        new, total, before = old[stride:], old[0], zero
+        for i in range(0 if rule.max_length else arity):
+            match, earlier = column[i * steps.entry_count], old[1 + i]
+            ending = match * before + match
+            before = decay * before + earlier
+            new[1 + i] = decay * earlier + ending
+            total = total + ending
         for length in range(rule.max_length):
             before = zero if length else fill(out, 1)
             for i in range(arity):
                 place = 1 + length * arity + i
-                ending = load(matches, i * steps.entry_count + entry) * before
+                ending = column[i * steps.entry_count] * before
                 if length:
-                    before = decay * before + load(state, old + place - arity)
-                store(state, new + place, decay * load(state, old + place) + ending)
+                    before = decay * before + old[place - arity]
+                new[place] = decay * old[place] + ending
                 total = total + ending
-        store(state, new, total)
-        store(out, step + 1, scale * total)
+        new[0], out[step + 1] = total, scale * total

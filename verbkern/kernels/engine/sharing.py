@@ -1,4 +1,4 @@
-"""Find the distinct subtrees and child lists of some trees, so that each is compared once."""
+"""Find the distinct subtrees of some trees, so that each is compared once, and their groups."""
 
 from __future__ import annotations
 
@@ -6,105 +6,102 @@ from typing import NamedTuple
 
 import numpy as np
 
-from verbkern.kernels.engine.jit import array_entry_point, helper, zeros
-from verbkern.kernels.engine.nodes import NOTHING, Nodes
+from verbkern.kernels.engine.jit import entry_point, helper
+from verbkern.kernels.engine.nodes import NOTHING, UNMATCHABLE, Nodes
+from verbkern.kernels.engine.numbering import Table, mix, new_table, number_of
+from verbkern.kernels.engine.pointers import Pointer, as_keys, open_pool, pointer, zeros
+from verbkern.kernels.engine.recurrence import Rule
+from verbkern.syntax.label_table import ARITY_BITS
+
+_ARITY = (1 << ARITY_BITS) - 1
 
 
 class Shared(NamedTuple):
-    """The distinct subtrees of some trees, numbered so that children come before parents.
+    """The distinct subtrees of some trees, numbered from the last node backwards.
 
-    A subtree whose top node matches nothing has the number NOTHING. Child lists are shared too:
-    each is a shorter list plus one child. They run from the last child to the first, which changes
-    no kernel's value, because lists most often agree at their ends (tags, relations, full stops).
+    So children come before their parents. A subtree whose top node matches nothing has the number
+    NOTHING. Children are listed from the last to the first, which changes no kernel's value.
     """
 
-    subtree: np.ndarray  # the number of the subtree under each node
-    example: np.ndarray  # a node at the top of each subtree
-    height: np.ndarray  # each subtree's height, which is 0 for a leaf
-    child_start: np.ndarray  # where each subtree's children start in `child`
-    child: np.ndarray  # the children, as numbers of subtrees
-    child_list: np.ndarray  # each subtree's list; the empty list of group g is -1 - g
-    list_before: np.ndarray  # for each list, the shorter list that it extends
-    list_child: np.ndarray  # for each list, the child that it adds
+    size: int
+    subtree: Pointer  # the number of the subtree under each node
+    group: Pointer
+    word: Pointer
+    height: Pointer  # 0 for a leaf
+    child_start: Pointer  # where each subtree's children start in `child`
+    child: Pointer  # the children, as numbers of subtrees
 
 
 @helper
-def _intern(
-    slots: np.ndarray, firsts: np.ndarray, seconds: np.ndarray, a: np.int32, b: np.int32
-) -> np.int32:
-    """Return the number of the pair (a, b), giving it the next number if it is new.
+def share_subtrees(
+    rule: Rule,
+    code: Pointer,
+    size: int,
+    key: Pointer,
+    word: Pointer,
+    groups: Table,
+    add: bool,
+    pool: Pointer,
+) -> Shared:
+    """Find the distinct subtrees among `size` nodes, which make up whole trees.
 
-    `firsts` and `seconds` hold the pairs by number. `slots` is a hash table with linear probing,
-    whose items are a pair's number plus 1, or 0 if empty. Its last item counts the pairs.
+    `groups` numbers the match groups. With `add` it learns new ones, and otherwise their nodes
+    match nothing. A subtree is known by a 64-bit hash of its label and its children's hashes.
     """
-    mask = len(slots) - 2
-    mixed = (np.uint64(a) * np.uint64(0x1F123BB5) + np.uint64(b)) * np.uint64(0x9E3779B97F4A7C15)
-    place = np.int64(mixed >> np.uint64(36)) & mask
-    while slots[place]:
-        number = slots[place] - 1
-        if firsts[number] == a and seconds[number] == b:
-            return np.int32(number)
-        place = (place + 1) & mask
-    number = slots[-1]
-    firsts[number], seconds[number] = a, b
-    slots[place] = slots[-1] = number + 1
-    return np.int32(number)
-
-
-@array_entry_point
-def share_subtrees(nodes: Nodes, first_node: int, stop_node: int, pool: np.ndarray) -> Shared:
-    """Find the distinct subtrees of a range of whole trees. `subtree[0]` is for `first_node`."""
-    size, capacity = stop_node - first_node, 2
-    while capacity < size + size // 4 + 1:
-        capacity *= 2
-    subtree_slots, list_slots = zeros(pool, capacity + 1), zeros(pool, capacity + 1)
-    space = zeros(pool, 10 * (size + 1)).reshape(10, -1)
-    subtree, example, height, child_start, child = space[0], space[1], space[2], space[3], space[4]
-    label, child_list, list_before, list_child = space[5], space[6], space[7], space[8]
-    stack, top, count = space[9], 0, 0
-    # In reverse preorder, a node's children are the top items of the stack when it is reached.
-    for node in range(stop_node - 1, first_node - 1, -1):
-        bottom, found = top - nodes.arity[node], np.int32(NOTHING)
-        if nodes.group[node] != NOTHING:
-            children = np.int32(-1 - nodes.group[node])
-            for place in range(bottom, top):
-                children = _intern(list_slots, list_before, list_child, children, stack[place])
-            found = _intern(subtree_slots, label, child_list, nodes.label[node], children)
-        if found == count:
-            tallest, slot = 0, child_start[count] - bottom
-            for place in range(bottom, top):
-                below = child[slot + place] = stack[place]
-                tallest = max(tallest, 1 if below == NOTHING else height[below] + 1)
-            example[count], height[count], child_start[count + 1] = node, tallest, slot + top
-            count += 1
-        subtree[node - first_node] = stack[bottom] = found
-        top = bottom + 1
-    lists = list_slots[-1]
-    return Shared(
-        subtree[:size],
-        example[:count],
-        height[:count],
-        child_start[: count + 1],
-        child[: child_start[count]],
-        child_list[:count],
-        list_before[:lists],
-        list_child[:lists],
+    seen, found_as = new_table(size, pool), zeros(pool, size)
+    subtree, group, words = zeros(pool, size), zeros(pool, size), zeros(pool, size)
+    height, child_start, child = zeros(pool, size), zeros(pool, size + 1), zeros(pool, size)
+    # In reverse preorder, a node's children are the top items of these stacks when it is reached.
+    stack, hashes, symbols = (
+        zeros(pool, size),
+        as_keys(zeros(pool, 2 * size)),
+        as_keys(zeros(pool, 2 * size)),
     )
+    top = count = 0
+    for node in range(size - 1, -1, -1):
+        label, bottom = code[node] >> ARITY_BITS, top - (code[node] & _ARITY)
+        found, own = NOTHING, mix(key[label], np.uint64(word[label] - UNMATCHABLE))
+        if word[label] != UNMATCHABLE and (bottom < top or rule.leaves_count or rule.leaves_nest):
+            for place in range(bottom, top):
+                own = mix(own, hashes[place])
+            known = seen.size[0]
+            number = number_of(seen, own, True)
+            if number == known:
+                production, tallest, slot = key[label], 0, child_start[count] - bottom
+                for place in range(bottom, top):
+                    below = child[slot + place] = stack[place]
+                    tallest = max(tallest, 1 if below == NOTHING else height[below] + 1)
+                    production = mix(production, symbols[place]) if rule.multiplies else production
+                group[count], found_as[number] = number_of(groups, production, add), NOTHING
+                if group[count] != NOTHING:
+                    words[count], height[count], found_as[number] = word[label], tallest, count
+                    child_start[count + 1] = slot + top
+                    count += 1
+            found = found_as[number]
+        # Subtrees that match nothing are all alike to a parent, but for its production.
+        if found == NOTHING:
+            own = key[label] if rule.multiplies else np.uint64(0)
+        subtree[node], stack[bottom], hashes[bottom], symbols[bottom] = (
+            found,
+            found,
+            own,
+            key[label],
+        )
+        top = bottom + 1
+    return Shared(count, subtree, group, words, height, child_start, child)
 
 
-@array_entry_point
-def sort_by_key(
-    keys: np.ndarray, key_count: int, pool: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return a stable order of the items whose key is not NOTHING, and where each key starts."""
-    start = zeros(pool, key_count + 2)
-    for key in keys:
-        start[key + 2] += key != NOTHING
-    for key in range(key_count):
-        start[key + 2] += start[key + 1]
-    order = zeros(pool, start[-1])
-    for item in range(len(keys)):
-        if keys[item] != NOTHING:
-            order[start[keys[item] + 1]] = item
-            start[keys[item] + 1] += 1
-    return order, start[:-1]
+@entry_point
+def list_groups(rule: Rule, nodes: Nodes, memory: np.ndarray, out: np.ndarray) -> None:
+    """Write each node's match group to `out`, or NOTHING if it matches nothing."""
+    pool, code, key, word = (
+        open_pool(memory),
+        pointer(nodes.code),
+        pointer(nodes.key),
+        pointer(nodes.word),
+    )
+    shared = share_subtrees(rule, code, len(out), key, word, new_table(len(out), pool), True, pool)
+    for node in range(len(out)):
+        out[node] = (
+            NOTHING if shared.subtree[node] == NOTHING else shared.group[shared.subtree[node]]
+        )

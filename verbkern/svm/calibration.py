@@ -3,21 +3,35 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from verbkern.storage.archive import Positive, Share, Weight
+from verbkern.svm.loglinear import Choice, fit_weights
 from verbkern.syntax.labels import NONE
-from verbkern.verbs.loglinear import Choice, fit_weights
-from verbkern.verbs.training import Answered, Margins, winner
 
 # With fewer held-out answers than this, an estimate is too noisy and the default is kept.
 _LEAST_ANSWERS = 50
 _LEAST_INVERSE_TEMPERATURE = 0.1
 _TINY = 1e-9
+
+Margins = dict[str, float]
+
+
+class Answered(NamedTuple):
+    """A held-out example's margins, its candidate classes in that fold, and its gold class."""
+
+    margins: Margins
+    counts: Mapping[str, int]  # each candidate's count in the fold's training data
+    gold: str
+
+
+def winner(margins: Margins, counts: Mapping[str, int]) -> str:
+    """Return the class with the largest margin. A tie goes to the more frequent class."""
+    return max(counts, key=lambda name: margins.get(name, 0), default=NONE)
 
 
 class Calibration(NamedTuple):
