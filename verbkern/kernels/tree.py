@@ -283,7 +283,7 @@ def _checked_rule(
 def _warn_of_low_coverage(nodes: Nodes) -> None:
     """Warn if so few words have vectors that SPTK can hardly differ from PTK."""
     word = nodes.word.take(nodes.label)
-    if (covered := np.count_nonzero(word >= 0)) >= _LOW_COVERAGE * len(word):
+    if (covered := len((word >= 0).nonzero()[0])) >= _LOW_COVERAGE * len(word):
         return
     if not (words := covered + np.count_nonzero(word == UNKNOWN_WORD)):
         cause = "the trees have no word nodes, such as dog::n or LEX##dog"

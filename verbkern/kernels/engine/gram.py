@@ -36,8 +36,8 @@ _NODES_FOR_DIAGONAL = 8_000  # Threads take the self-kernels of this many nodes 
 class Tiling(NamedTuple):
     """How finely the work is cut. It changes speed and memory, and values only by rounding."""
 
-    block_nodes: int = 170_000  # the nodes in a block; larger blocks share more subtrees
-    block_words: int = 10_000  # the distinct words in a block, which bound the cosine table
+    block_nodes: int = 340_000  # the nodes in a block; larger blocks share more subtrees
+    block_words: int = 12_000  # the distinct words in a block, which bound the cosine table
     tile_nodes: int = 10_000  # the nodes in a tile, whose data should fit the CPU's L2 cache
     tile_trees: int = 1_024
     arena: int = 2**28  # a tile that needs more numbers than this is halved

@@ -10,13 +10,13 @@ import gc
 import logging
 import zlib
 from collections.abc import Callable
-from functools import cache
+from functools import cache, wraps
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 from numba import types
-from numba.core import event
+from numba.core import codegen, compiler, event, registry
 from numba.extending import lower_builtin, type_callable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -74,16 +74,45 @@ def entry_point(function: Function) -> Function:
         return cast(Function, numba.njit(nogil=True, **_OPTIONS)(function))
 
 
+class _Linkable(codegen.JITCodeLibrary):
+    """A helper's LLVM code, which is only optimised and turned into machine code in its caller."""
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
 def helper(function: Function) -> Function:
-    """Compile a function that only compiled code calls."""
-    compiled: Any = numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function)
-    if not numba.config.DISABLE_JIT:
-        # Numba would compile it once more for each constant that it is called with.
-        template = compiled.get_call_template
-        compiled.get_call_template = lambda given, named: template(
-            [*map(types.unliteral, given)], named
+    """Let compiled code call a function. To Python it stays as it is.
+
+    `numba.njit` would make machine code for it that nothing runs, and do so again for each
+    constant that it is called with. That doubles the time of a first run.
+    """
+
+    @cache
+    def compiled(arguments: tuple[Any, ...]) -> Any:
+        flags, target = compiler.Flags(), registry.cpu_target.target_context
+        flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = flags.no_rewrites = (
+            True
         )
-    return cast(Function, compiled)
+        flags.error_model, library = "numpy", _Linkable(target.codegen(), function.__name__)
+        return compiler.compile_extra(
+            target.typing_context, target, function, arguments, None, flags, {}, library
+        )
+
+    @wraps(function)
+    def typer(*arguments: Any) -> Any:
+        return compiled(tuple(map(types.unliteral, arguments))).signature
+
+    @compiles(function, typer, types.VarArg(types.Any))
+    def call(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        result = compiled(signature.args)
+        context.add_linking_libs([result.library])
+        return context.call_internal(builder, result.fndesc, signature, args)
+
+    return function
 
 
 def compiles(function: Any, typer: Callable[..., Any], *arguments: Any) -> Any:

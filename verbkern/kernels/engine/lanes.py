@@ -44,14 +44,14 @@ def replace_between(value: Any, low: Any, high: Any, new: Any) -> Any:
     return np.where((low < value) & (value < high), new, value)
 
 
-def _turn(source: Pointer, source_rows: Pointer, target: Pointer, target_rows: Pointer) -> None:
-    target[target_rows[:LANES]] = source[source_rows[:LANES]].T
-
-
-@helper
+@helper  # so that its long code is generated once, and not at each call
 def transpose(source: Pointer, source_rows: Pointer, target: Pointer, target_rows: Pointer) -> None:
     """Transpose the square made of LANES rows of `source` into LANES rows of `target`."""
-    _turn(source, source_rows, target, target_rows)  # As a helper, this long code is built once.
+    _turn(source, source_rows, target, target_rows)
+
+
+def _turn(source: Pointer, source_rows: Pointer, target: Pointer, target_rows: Pointer) -> None:
+    target[target_rows[:LANES]] = source[source_rows[:LANES]].T
 
 
 def lane_rows_for(count: int) -> int:

@@ -8,7 +8,7 @@ import numpy as np
 
 from verbkern.kernels.engine.jit import helper
 from verbkern.kernels.engine.nodes import NOTHING
-from verbkern.kernels.engine.pointers import Pointer, as_keys, zeros
+from verbkern.kernels.engine.pointers import Pointer, as_keys, empty, zeros
 
 _FIRST, _SECOND, _HALF = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xBF58476D1CE4E5B9), np.uint64(32)
 
@@ -62,7 +62,10 @@ def number_of(table: Table, key: np.uint64, add: bool) -> int:
 
 @helper
 def new_table(keys: int, pool: Pointer) -> Table:
-    return table_at(zeros(pool, table_size(keys)), keys)
+    table = table_at(empty(pool, table_size(keys)), keys)
+    for place in range(table.mask + 3):  # the count and the slots
+        table.size[place] = 0
+    return table
 
 
 @helper
@@ -70,7 +73,7 @@ def sort_by_key(
     items: Pointer, count: int, keys: Pointer, key_count: int, pool: Pointer
 ) -> tuple[Pointer, Pointer]:
     """Sort items stably by `keys[item]`. Also return where each key starts, and the last ends."""
-    start, order = zeros(pool, key_count + 2), zeros(pool, count)
+    start, order = zeros(pool, key_count + 2), empty(pool, count)
     for at in range(count):
         start[keys[items[at]] + 2] += 1
     for key in range(key_count):
@@ -85,7 +88,7 @@ def sort_by_key(
 @helper
 def in_order(count: int, pool: Pointer) -> Pointer:
     """Return 0, 1, 2, ..."""
-    numbers = zeros(pool, count)
+    numbers = empty(pool, count)
     for number in range(count):
         numbers[number] = number
     return numbers

@@ -45,11 +45,16 @@ def open_pool(array: np.ndarray) -> Pointer:
     return array
 
 
-def zeros(pool: Pointer, count: int) -> Pointer:
-    """Take `count` zeros from a pool."""
+def empty(pool: Pointer, count: int) -> Pointer:
+    """Take `count` integers from a pool. They hold whatever was there before."""
     taken = pool[pool[0] :][:count].reshape(count)
     pool[0] += count
-    taken[:] = 0
+    return taken
+
+
+def zeros(pool: Pointer, count: int) -> Pointer:
+    """Take `count` zeros from a pool."""
+    (taken := empty(pool, count))[:] = 0
     return taken
 
 
@@ -132,8 +137,8 @@ def _open_pool(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return array.data
 
 
-@compiles(zeros, lambda pool, count: pool, PointerType, types.Integer)
-def _zeros(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+@compiles(empty, lambda pool, count: pool, PointerType, types.Integer)
+def _empty(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     pool, count = args[0], context.cast(builder, args[1], signature.args[1], types.intp)
     used, end = (
         builder.sext(builder.load(cgutils.gep(builder, pool, n)), count.type) for n in (0, 1)
@@ -142,6 +147,12 @@ def _zeros(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     with cgutils.if_unlikely(builder, builder.icmp_unsigned(">", stop, end)):
         context.call_conv.return_user_exc(builder, MemoryError, ("the engine's pool is too small",))
     builder.store(builder.trunc(stop, cgutils.int32_t), pool)
-    taken = builder.gep(pool, [used])
+    return builder.gep(pool, [used])
+
+
+@compiles(zeros, lambda pool, count: pool, PointerType, types.Integer)
+def _zeros(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    taken = _empty(context, builder, signature, args)
+    count = context.cast(builder, args[1], signature.args[1], types.intp)
     cgutils.memset(builder, taken, builder.mul(count, count.type(4)), 0)
     return taken

@@ -31,8 +31,8 @@ class Rule(NamedTuple):
 
     def fits(self, least: float) -> bool:
         """Tell whether the smallest Δ of two matching nodes is at least `least`."""
-        smallest = self.scale * (self.constant or 1), self.leaf_with_leaf, self.leaf_with_inner
-        return all(value >= least for value in smallest if value)
+        inner = self.scale * (self.constant or 1)  # A constant of 0 is exact, so it counts as 1.
+        return min(inner or 1, self.leaf_with_leaf or 1, self.leaf_with_inner or 1) >= least
 
 
 class Steps(NamedTuple):
@@ -90,11 +90,13 @@ def walk(
     for step in range(steps.size):
         old, column = state[steps.depth[step] * stride :], matches[steps.entry[step] :]
         new, total, before = old[stride:], old[0], zero
-        for i in range(0 if rule.max_length else arity):
-            match, earlier = column[i * steps.entry_count], old[1 + i]
-            ending = match * before + match
-            before = decay * before + earlier
-            new[1 + i] = decay * earlier + ending
+        if rule.max_length == 0:
+            # Nothing ends before the first child, and nothing after the last needs its sums.
+            ending = column[0]
+            for i in range(1, arity):
+                match, earlier = column[i * steps.entry_count], old[i]
+                new[i], before = decay * earlier + ending, decay * before + earlier
+                total, ending = total + ending, match * before + match
             total = total + ending
         for length in range(rule.max_length):
             before = zero if length else fill(out, 1)

@@ -21,8 +21,8 @@ from verbkern.kernels.engine.pointers import Pointer, open_pool, pointer, zeros
 from verbkern.kernels.engine.recurrence import Rule
 from verbkern.kernels.engine.sharing import Shared, share_subtrees
 
-# A subtree is *common* if it occurs once in this many trees, and at least this often.
-_COMMON = 12
+# A subtree is *common* if it occurs at least this often, and once in this many trees.
+_COMMON_USES, _COMMON_TREES = 8, 64
 # The places of the counts with which a plan starts.
 TREES, SUBTREES, CHILDREN, NODES, GROUPS, RUNS, COMMONS, _HEADER = range(8)
 
@@ -92,9 +92,9 @@ def plan_rows(
     order, _ = sort_by_key(order, count, shared.group, group_count, pool)
     order, _ = sort_by_key(order, count, shared.height, highest + 1, pool)
     place, uses, start = zeros(pool, count), zeros(pool, count), pool[0]
-    # This is the sum of the parts that `open_rows` divides it into.
-    fixed = _HEADER + table_size(group_count) + 2 * group_count + 5
-    plan = zeros(pool, fixed + 6 * count + 2 * children + trees + size + size // _COMMON)
+    # This is the sum of the parts that `open_rows` divides it into, with room to read ahead.
+    fixed = _HEADER + table_size(group_count) + 2 * group_count + 8
+    plan = zeros(pool, fixed + 6 * count + 2 * children + trees + size + size // _COMMON_USES)
     plan[TREES], plan[SUBTREES], plan[CHILDREN], plan[NODES], plan[GROUPS] = (
         trees,
         count,
@@ -147,7 +147,7 @@ def _list_uses(
             uses[place[shared.subtree[node]]] += 1
     for at in range(shared.size):
         # From here on `uses` holds the end of the part still to fill, or 0 for a common subtree.
-        if uses[at] >= _COMMON and uses[at] * _COMMON >= trees:
+        if uses[at] >= _COMMON_USES and uses[at] * _COMMON_TREES >= trees:
             rows.use_tree[total], uses[at] = trees + commons, 0
             commons, total = commons + 1, total + 1
         else:

@@ -9,7 +9,7 @@ import numpy as np
 from verbkern.kernels.engine.jit import entry_point, helper
 from verbkern.kernels.engine.nodes import NOTHING, UNMATCHABLE, Nodes
 from verbkern.kernels.engine.numbering import Table, mix, new_table, number_of
-from verbkern.kernels.engine.pointers import Pointer, as_keys, open_pool, pointer, zeros
+from verbkern.kernels.engine.pointers import Pointer, as_keys, empty, open_pool, pointer
 from verbkern.kernels.engine.recurrence import Rule
 from verbkern.syntax.label_table import ARITY_BITS
 
@@ -48,16 +48,16 @@ def share_subtrees(
     `groups` numbers the match groups. With `add` it learns new ones, and otherwise their nodes
     match nothing. A subtree is known by a 64-bit hash of its label and its children's hashes.
     """
-    seen, found_as = new_table(size, pool), zeros(pool, size)
-    subtree, group, words = zeros(pool, size), zeros(pool, size), zeros(pool, size)
-    height, child_start, child = zeros(pool, size), zeros(pool, size + 1), zeros(pool, size)
+    seen, found_as = new_table(size, pool), empty(pool, size)
+    subtree, group, words = empty(pool, size), empty(pool, size), empty(pool, size)
+    height, child_start, child = empty(pool, size), empty(pool, size + 1), empty(pool, size)
     # In reverse preorder, a node's children are the top items of these stacks when it is reached.
     stack, hashes, symbols = (
-        zeros(pool, size),
-        as_keys(zeros(pool, 2 * size)),
-        as_keys(zeros(pool, 2 * size)),
+        empty(pool, size),
+        as_keys(empty(pool, 2 * size)),
+        as_keys(empty(pool, 2 * size)),
     )
-    top = count = 0
+    top = count = child_start[0] = 0
     for node in range(size - 1, -1, -1):
         label, bottom = code[node] >> ARITY_BITS, top - (code[node] & _ARITY)
         found, own = NOTHING, mix(key[label], np.uint64(word[label] - UNMATCHABLE))

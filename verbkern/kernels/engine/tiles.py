@@ -10,7 +10,7 @@ from verbkern.kernels.engine.jit import helper
 from verbkern.kernels.engine.lanes import LANES
 from verbkern.kernels.engine.nodes import NOTHING
 from verbkern.kernels.engine.numbering import in_order, mix, new_table, number_of, sort_by_key
-from verbkern.kernels.engine.pointers import Pointer, zeros
+from verbkern.kernels.engine.pointers import Pointer, empty, zeros
 from verbkern.kernels.engine.sharing import Shared
 
 
@@ -48,17 +48,36 @@ class Uses(NamedTuple):
     Only the strips that hold the group are listed, which keeps rare groups cheap.
     """
 
-    start: Pointer  # where each group's occurrences start in `rank` and `slot`
+    start: Pointer  # where each group's occurrences start in the next three
     rank: Pointer  # the subtree's place within its group
-    slot: Pointer  # the tree that it occurs in, counting only the group's strips
+    tree: Pointer  # the tree that it occurs in
+    slot: Pointer  # the same, counting only the group's strips
     strip_count: Pointer  # how many strips hold each group
     strip: Pointer  # each group's strips, from the same start as its occurrences
 
 
+class Tile(NamedTuple):
+    """Some column trees, ready to be compared with a block of rows."""
+
+    subtrees: Subtrees
+    lists: Lists
+    uses: Uses
+
+
 @helper
-def sort_subtrees(shared: Shared, group_count: int, pool: Pointer) -> Subtrees:
+def plan_tile(
+    shared: Shared, tree_start: Pointer, trees: int, group_count: int, pool: Pointer
+) -> Tile:
+    """Prepare some column trees, whose distinct subtrees are `shared`, in arrays from `pool`."""
+    subtrees = _sort_subtrees(shared, group_count, pool)
+    uses = _list_uses(shared, subtrees, tree_start, trees, group_count, pool)
+    return Tile(subtrees, _order_lists(shared, subtrees, group_count, pool), uses)
+
+
+@helper
+def _sort_subtrees(shared: Shared, group_count: int, pool: Pointer) -> Subtrees:
     count = shared.size
-    key, place = zeros(pool, count), zeros(pool, count)
+    key, place = empty(pool, count), empty(pool, count)
     for subtree in range(count):
         # The key is 2g for a subtree of group g that is some node's child, and otherwise 2g + 1.
         key[subtree] = 2 * shared.group[subtree] + 1
@@ -72,7 +91,7 @@ def sort_subtrees(shared: Shared, group_count: int, pool: Pointer) -> Subtrees:
 
 
 @helper
-def order_lists(shared: Shared, subtrees: Subtrees, group_count: int, pool: Pointer) -> Lists:
+def _order_lists(shared: Shared, subtrees: Subtrees, group_count: int, pool: Pointer) -> Lists:
     """Put each group's child lists in depth-first order as a trie, and number their entries.
 
     Each list is a shorter list plus one child. Lists most often agree at their ends (tags,
@@ -81,9 +100,9 @@ def order_lists(shared: Shared, subtrees: Subtrees, group_count: int, pool: Poin
     most = shared.child_start[shared.size]
     table, before, key, group = (
         new_table(most, pool),
-        zeros(pool, most),
-        zeros(pool, most),
-        zeros(pool, most),
+        empty(pool, most),
+        empty(pool, most),
+        empty(pool, most),
     )
     last_step = zeros(pool, subtrees.size + LANES)
     for at in range(subtrees.size):
@@ -132,7 +151,7 @@ def order_lists(shared: Shared, subtrees: Subtrees, group_count: int, pool: Poin
         zeros(pool, count),
         zeros(pool, group_count + 1),
     )
-    entry_group, entry_rank = zeros(pool, count + group_count), zeros(pool, count + group_count)
+    entry_group, entry_rank = empty(pool, count + group_count), empty(pool, count + group_count)
     entries = 0
     for parent in range(group_count):
         first, latest, entry_group[entries] = step_start[parent], 0, NOTHING
@@ -151,7 +170,7 @@ def order_lists(shared: Shared, subtrees: Subtrees, group_count: int, pool: Poin
 
 
 @helper
-def list_uses(
+def _list_uses(
     shared: Shared,
     subtrees: Subtrees,
     tree_start: Pointer,
@@ -166,11 +185,12 @@ def list_uses(
         zeros(pool, group_count),
     )
     rank, slot, strip, latest = (
-        zeros(pool, size),
-        zeros(pool, size),
-        zeros(pool, size),
-        zeros(pool, group_count),
+        empty(pool, size),
+        empty(pool, size),
+        empty(pool, size),
+        empty(pool, group_count),
     )
+    trees_of = empty(pool, size)
     for node in range(size):
         if shared.subtree[node] != NOTHING:
             start[shared.group[shared.subtree[node]] + 2] += 1
@@ -193,5 +213,5 @@ def list_uses(
             )
             strip[latest[group]] = tree // LANES
             rank[use] = subtrees.place[shared.subtree[node]] - subtrees.start[2 * group]
-            slot[use] = (strips[group] - 1) * LANES + tree % LANES
-    return Uses(start, rank, slot, strips, strip)
+            trees_of[use], slot[use] = tree, (strips[group] - 1) * LANES + tree % LANES
+    return Uses(start, rank, trees_of, slot, strips, strip)
