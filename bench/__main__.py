@@ -11,7 +11,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 import verbkern as vk
-from bench import kernels, models, pairs, peers, roles, scale
+from bench import english, kernels, models, pairs, peers, roles, scale, search, svm
 from bench.inputs import Inputs
 
 SECTIONS = {
@@ -20,6 +20,13 @@ SECTIONS = {
     "pairs": pairs.run,
     "models": models.run,
     "roles": roles.run,
+    "english": english.run,
+    "setup": english.run_setup,
+    "encoder": english.run_encoder,
+    "map": english.run_map,
+    "search": search.run,
+    "svm": svm.run,
+    "released": models.run_released,
     "reading": models.run_reading,
     "start": models.run_start,
     "scale": scale.run,
@@ -33,7 +40,12 @@ def main() -> None:
     parser.add_argument("--kelp", type=Path, help="a folder with KeLP's jars and those it needs")
     parser.add_argument("--svm-light-tk", type=Path, help="its svmlight_tk.so, beside its headers")
     parser.add_argument("--role-model", type=Path, help="for analyze; else one from up-ewt")
-    given = parser.parse_args()
+    parser.add_argument("--english", type=Path, help="a model from `verbkern setup`")
+    parser.add_argument("--english-sources", type=Path, help="a folder for `setup --data`")
+    parser.add_argument("--english-encoder", type=Path, help="a model from `setup --encoder`")
+    parser.add_argument("--lexicons", type=Path, nargs=2, help="FrameNet's and VerbNet's folders")
+    parser.add_argument("--released", type=Path, help="a checkout of the released commit")
+    given = vars(parser.parse_args())
 
     names = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     libraries = ", ".join(f"{name} {version(name)}" for name in ("numba", "numpy", "scikit-learn"))
@@ -42,8 +54,9 @@ def main() -> None:
     for kind in ("sst", "ptk"):  # compiles, so that only the section "start" times that
         vk.TreeKernel(kind)([f"(a(b{n % 7})(c{n}))" for n in range(9000)])
     with tempfile.TemporaryDirectory() as scratch:
-        inputs = Inputs(given.data, Path(scratch), given.kelp, given.svm_light_tk, given.role_model)
-        for name in given.only:
+        chosen = given.pop("only")
+        inputs = Inputs(scratch=Path(scratch), **given)
+        for name in chosen:
             SECTIONS[name](inputs)
 
 

@@ -99,26 +99,9 @@ def full_text(data: Path, work: Path) -> tuple[Data, Data, dict[str, list[str]]]
     return (instances, np.array(labels, dtype=object)), sets["test"], lexicon
 
 
-def questions(data: Path) -> None:
-    train, test = (vk.read_examples(data / f"trec/{part}.klp.gz") for part in ("train", "test"))
-    smoothed = vk.TreeKernel(
-        "sptk", vectors=vk.load_vectors("en_core_web_lg"), lam=0.25, mu=0.9, leaf_weight=0.05
-    )
-    exact = ("grct", vk.TreeKernel("ptk", leaf_weight=5))
-    for name, parts in (
-        ("SST", [("grct", vk.TreeKernel("sst", count_leaves=True))]),
-        ("PTK", [exact]),
-        ("SPTK", [("lct", smoothed)]),
-        ("SPTK + PTK", [("lct", smoothed), exact]),
-    ):
-        model = vk.TreeClassifier(vk.KernelSum(parts), C=3, balanced=True).fit(*train)
-        print(f"TREC, {name}: {model.score(test[0], test[1].astype(str)):.1%}", flush=True)
-
-
 def main(data: Path, work: Path) -> None:
     work.mkdir(exist_ok=True)
     vectors = vk.load_vectors(data / "lsa250.txt.gz")
-    questions(data)
     for corpus, key, source in (
         ("framenet15", "Frame", data / "framenet15/lexicon.tsv"),
         ("verbnet-ewt", "VerbNet", str(vk.VerbNet().folder)),

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import os
 import re
 import subprocess
 import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from verbkern.defaults import DEFAULT_PARSER
 
 # A child's own high-water mark. The one that wait4 reports starts from this process's.
 _REPORT_PEAK = (
@@ -26,6 +29,12 @@ def _megabytes(status: str, field: str) -> float:
     return int(re.findall(rf"{field}:\s*(\d+)", status)[-1]) / 1024
 
 
+def seconds(function: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    function()
+    return time.perf_counter() - start
+
+
 def call(function: Callable[[], object], budget: float = 1.5, least: int = 2) -> Measure:
     """Return the best of `least` calls, or of as many as start within `budget` seconds."""
     status, times, began = Path("/proc/self/status"), [], time.perf_counter()
@@ -41,7 +50,7 @@ def call(function: Callable[[], object], budget: float = 1.5, least: int = 2) ->
 
 def python(code: str, *arguments: object, env: dict[str, str] | None = None) -> Measure:
     start = time.perf_counter()
-    words = [sys.executable, "-c", _REPORT_PEAK + code, *map(str, arguments)]
+    words = [sys.executable, "-P", "-c", _REPORT_PEAK + code, *map(str, arguments)]
     done = subprocess.run(words, capture_output=True, text=True, env=env, check=False)
     if done.returncode:
         raise RuntimeError(done.stderr.partition("Name:")[0])
@@ -50,6 +59,20 @@ def python(code: str, *arguments: object, env: dict[str, str] | None = None) -> 
 
 def command(*arguments: object, env: dict[str, str] | None = None) -> Measure:
     return python("from verbkern.cli import main; main()", *arguments, env=env)
+
+
+ONE_CORE = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+# Loads the components that verbkern does, as they come, and parses a file's paragraphs.
+SPACY_ALONE = (
+    f"import spacy; nlp = spacy.load({DEFAULT_PARSER!r}, exclude=['ner']); "
+    "sum(map(len, nlp.pipe((p.strip() for p in open(sys.argv[1]) if p.strip()), batch_size=128)))"
+)
+
+
+def plain_spacy() -> Any:
+    import spacy
+
+    return spacy.load(DEFAULT_PARSER, exclude=["ner"])
 
 
 def report(case: str, measure: Measure, rate: str = "") -> None:

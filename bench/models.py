@@ -4,19 +4,26 @@ from __future__ import annotations
 
 import os
 import statistics
+from collections import defaultdict
 from functools import partial
+from itertools import product
 
 from threadpoolctl import threadpool_limits
 
 import verbkern as vk
 from bench.inputs import Inputs
-from bench.measure import Measure, call, command, heading, python, report
+from bench.measure import Measure, call, command, heading, plain_spacy, python, report
 from verbkern import sample
-from verbkern.defaults import DEFAULT_PARSER
-from verbkern.parsing import load_spacy
+
+# Predicts a number of random instances, one at a time.
+_CREEP = (
+    "import random, verbkern as vk; model = vk.load_model(sys.argv[1]); "
+    "X = random.Random(0).sample(vk.read_instances(sys.argv[2], 'Frame')[0], int(sys.argv[3])); "
+    "[model.predict([x]) for x in X]"
+)
 
 
-def fitted_file(inputs: Inputs) -> tuple[str, Measure]:
+def fitted_file(inputs: Inputs, env: dict[str, str] | None = None) -> tuple[str, Measure]:
     folder, model = inputs.data / "framenet15", str(inputs.scratch / "framenet.vk")
     options = (
         "--label",
@@ -26,7 +33,7 @@ def fitted_file(inputs: Inputs) -> tuple[str, Measure]:
         "--vectors",
         inputs.vector_file,
     )
-    return model, command("fit", folder / "train.conllu.gz", *options, "-o", model)
+    return model, command("fit", folder / "train.conllu.gz", *options, "-o", model, env=env)
 
 
 def run(inputs: Inputs) -> None:
@@ -41,6 +48,8 @@ def run(inputs: Inputs) -> None:
     options = ewt / "train.conllu.gz", "--label", "VerbNet", "-o", inputs.scratch / "ewt.vk"
     report("verbkern fit, EWT", command("fit", *options, "--vectors", inputs.vector_file))
     report("verbkern fit, EWT, learning LSA", command("fit", *options))
+    for count in (1, 2_000, 8_000):
+        report(f"{count:,} calls of predict([x]), as a process", python(_CREEP, file, test, count))
     report("load_model", call(partial(vk.load_model, file)))
     model, (instances, _) = vk.load_model(file), vk.read_instances(test, "Frame")
     report("model.fit, FrameNet", call(partial(vk.load_model(file).fit, *inputs.framenet)))
@@ -66,7 +75,7 @@ def run(inputs: Inputs) -> None:
 def _beside_spacy(
     model: vk.VerbClassifier, instances: list[vk.Instance], ambiguous: list[vk.Instance]
 ) -> None:
-    nlp, texts = load_spacy(DEFAULT_PARSER), [each.sentence.text() for each in instances[:3000]]
+    nlp, texts = plain_spacy(), [each.sentence.text() for each in instances[:3000]]
     parsing = call(lambda: list(nlp.pipe(texts))).seconds / len(texts)
     bulk = call(partial(model.predict, instances))
     rate = f"{parsing * len(instances) / bulk.seconds:.0f} x spaCy's parsing"
@@ -126,3 +135,28 @@ def run_start(inputs: Inputs) -> None:
                 measure,
                 f"{measure.seconds / floor.seconds:.1f} x that import",
             )
+
+
+def run_released(inputs: Inputs) -> None:
+    """Compare with a checkout of an earlier commit. They take turns, to meet the same noise."""
+    if not inputs.released:
+        return
+    heading("Against the released commit")
+    test, trees = (
+        inputs.data / n for n in ("framenet15/test.conllu.gz", "trees/framenet-lct.txt.gz")
+    )
+    versions = {"released": {"PYTHONPATH": str(inputs.released)}, "now": {}}
+    times: dict[tuple[str, str], list[float]] = defaultdict(list)
+    for turn, (name, path) in product(range(3), versions.items()):
+        env = os.environ | path | {"NUMBA_CACHE_DIR": str(inputs.scratch / f"{name}{turn}")}
+        first, second = (
+            command("gram", trees, "-o", os.devnull, env=env).seconds for _ in range(2)
+        )
+        times["compiling, in gram's first run", name].append(first - second)
+        command("demo", env=env)  # This compiles what `fit` needs beyond that.
+        file, fitting = fitted_file(inputs, env)
+        both = fitting.seconds + command("evaluate", file, test, env=env).seconds
+        times["fit and evaluate, FrameNet", name].append(both)
+    for (case, name), own in times.items():
+        ours, theirs = statistics.median(own), statistics.median(times[case, "released"])
+        report(f"{case}, {name}", Measure(ours, 0), f"{ours / theirs:.2f} x as long")

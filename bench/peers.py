@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import subprocess
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 import verbkern as vk
 from bench.inputs import Inputs
-from bench.kernels import per_pair
-from bench.measure import Measure, call
+from bench.kernels import nanoseconds, per_pair
+from bench.measure import Measure
 
 _DRIVERS = Path(__file__).with_name("drivers")
 # Their time for a pair does not depend on the number of trees, so they get the first few.
@@ -55,8 +54,8 @@ def run(inputs: Inputs) -> None:
     ]
     if not peers:
         return
-    print("\n| 10,000 trees | peer | its ns a pair | ours | ratio | largest relative difference |")
-    print("|---|---|--:|--:|--:|--:|")
+    print("\n| kernel | peer | its ns a pair | ratios: a pair, 100, 1,000, 10,000 | difference |")
+    print("|---|---|--:|--:|--:|")
     for shape in ("lct", "grct"):
         trees, out = inputs.unmarked(shape), inputs.scratch / "values"
         for peer, run_peer, kind in peers:
@@ -66,8 +65,9 @@ def run(inputs: Inputs) -> None:
             theirs = per_pair(run_peer(inputs, kind, trees[:_PEER_TREES], out), _PEER_TREES)
             values = kernel(trees[:_PEER_TREES])[np.tril_indices(_PEER_TREES)]
             difference = np.max(abs(np.fromfile(out) - values) / np.maximum(values, 1e-3))
-            ours = per_pair(call(partial(kernel, trees), 2), len(trees))
-            cells = f"{theirs:,.0f} | {ours:.3g} | {theirs / ours:,.0f} | {difference:.1g}"
+            ratios = (theirs / nanoseconds(kernel, trees, n) for n in (1, 100, 1_000, len(trees)))
+            listed = ", ".join(f"{r:,.0f}" if r > 10 else f"{r:.2g}" for r in ratios)
+            cells = f"{theirs:,.0f} | {listed} | {difference:.1g}"
             print(f"| {kind}, {shape.upper()} | {peer} | {cells} |", flush=True)
             # SVM-Light-TK's PTK leaves out subsequences of more than five children.
             assert difference < (0.02 if (peer, kind) == ("SVM-Light-TK", "ptk") else 1e-4)

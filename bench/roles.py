@@ -5,18 +5,20 @@ from __future__ import annotations
 import os
 import statistics
 from functools import partial
+from pathlib import Path
 
 import verbkern as vk
 from bench.inputs import Inputs
-from bench.measure import Measure, call, command, heading, python, report
-from verbkern.defaults import DEFAULT_PARSER
-from verbkern.parsing import load_spacy
-
-_SENTENCES, _A_PARAGRAPH = 10_000, 5
-# Loads the components that verbkern does, and parses the same paragraphs on one core.
-_SPACY_ALONE = (
-    f"import spacy; nlp = spacy.load({DEFAULT_PARSER!r}, exclude=['ner']); "
-    "sum(map(len, nlp.pipe((p.strip() for p in open(sys.argv[1]) if p.strip()), batch_size=128)))"
+from bench.measure import (
+    ONE_CORE,
+    SPACY_ALONE,
+    Measure,
+    call,
+    command,
+    heading,
+    plain_spacy,
+    python,
+    report,
 )
 
 
@@ -29,22 +31,29 @@ def run(inputs: Inputs) -> None:
     if inputs.role_model:
         model = inputs.role_model
 
-    texts = list(dict.fromkeys(each.sentence.text() for each in inputs.framenet[0]))
-    paragraphs = [" ".join(texts[n : n + _A_PARAGRAPH]) for n in range(0, len(texts), _A_PARAGRAPH)]
-    file, one_core = inputs.scratch / "text.txt", os.environ | {"OMP_NUM_THREADS": "1"}
-    for count in (_SENTENCES, 10 * _SENTENCES):
-        chosen = (paragraphs[n % len(paragraphs)] for n in range(count // _A_PARAGRAPH))
-        file.write_text("\n\n".join(chosen), encoding="utf-8")
-        alone = python(_SPACY_ALONE, file, env=one_core)
-        ours = command("analyze", model, file, "-o", os.devnull, "--jobs", 1, env=one_core)
-        report(f"spaCy alone, {count:,} sentences, one core", alone)
-        report("verbkern analyze, one core", ours, f"{ours.seconds / alone.seconds:.2f} x as long")
-        ours = command("analyze", model, file, "-o", os.devnull)
-        report("verbkern analyze, all cores", ours, f"{ours.seconds / alone.seconds:.2f} x as long")
+    beside_spacy(inputs, model)
 
-    analyzer, nlp = vk.Analyzer(model, n_jobs=1), load_spacy(DEFAULT_PARSER)
+
+def beside_spacy(inputs: Inputs, model: Path) -> None:
+    """Time `analyze` as a command and through a loaded model, from one sentence to many."""
+    for count in (1, 1_000, 20_000):
+        file, tries = inputs.text_file(count), range(3 if count == 1 else 1)
+        alone = min(python(SPACY_ALONE, file, env=ONE_CORE) for _ in tries)
+        report(f"spaCy alone, {count:,} sentences, one core", alone)
+        for jobs in (1, -1) if count > 1_000 else (1,):
+            words = "analyze", model, file, "-o", os.devnull, "--jobs", jobs
+            ours = min(command(*words, env=ONE_CORE if jobs == 1 else None) for _ in tries)
+            report(
+                f"verbkern analyze --jobs {jobs}",
+                ours,
+                f"{ours.seconds / alone.seconds:.2f} x as long",
+            )
+
+    analyzer, nlp = vk.Analyzer(model, n_jobs=1), plain_spacy()
     ours, theirs = (
-        statistics.median(call(partial(each, text), 0, 1).seconds for text in texts[:300])
+        [call(partial(each, text), 0, 1).seconds for text in inputs.sentences[:300]]
         for each in (analyzer, nlp)
     )
-    report("Analyzer, one sentence (median)", Measure(ours, 0), f"{ours / theirs:.2f} x as long")
+    for average in (statistics.median, statistics.mean):
+        rate = f"{average(ours) / average(theirs):.2f} x as long"
+        report(f"Analyzer, one new sentence, {average.__name__}", Measure(average(ours), 0), rate)

@@ -94,9 +94,15 @@ def answer(model, instances):
         return model.predict(instances), model.senses(instances, predicted=True)
     if isinstance(model, vk.VerbClassifier):
         return model.predict(instances).tolist()
-    return model.predict(
-        [{"lct": t, "bow": {"a": 1.0}} for t in vk.build_trees(instances)]
-    ).tolist()
+    trees = vk.build_trees(instances)
+    if isinstance(model, vk.TreeNeighbors):
+        return model.kneighbors(trees, return_distance=False).tolist()
+    if isinstance(model, vk.TreeRanker):
+        examples = [
+            {"pair": (t, trees[0]), "trees": trees[:n], "words": t} for n, t in enumerate(trees)
+        ]
+        return model.predict(examples).round(2).tolist()
+    return model.predict([{"lct": t, "bow": {"a": 1.0}} for t in trees]).tolist()
 
 
 @pytest.mark.filterwarnings("ignore")
@@ -126,7 +132,9 @@ def test_a_forged_model_is_refused_or_works(tmp_path, name, rng):
         assert answer(model, QUERIES)
 
 
-@pytest.mark.parametrize("name", ["roles-1", "trees-1", "roles-2", "trees-2"])
+@pytest.mark.parametrize(
+    "name", ["roles-1", "trees-1", "roles-2", "trees-2", "ranker-2", "neighbors-2"]
+)
 def test_other_stored_models_still_open(name):
     found = answer(vk.load_model(STORED / f"{name}.vk"), QUERIES)
     assert repr(found) == (STORED / f"{name}.txt").read_text().strip()

@@ -9,6 +9,7 @@ from verbkern.errors import VerbkernError, file_error
 from verbkern.formats.files import PathLike
 from verbkern.kernels.tree import TreeKernel
 from verbkern.roles.labeller import RoleLabeller
+from verbkern.runtime import gc_paused
 from verbkern.similar.neighbors import TreeNeighbors
 from verbkern.storage import parts
 from verbkern.storage.archive import read_archive, reported_as_damage
@@ -36,6 +37,7 @@ MODEL_KINDS: dict[str, Any] = {
 }
 
 
+@gc_paused()
 def load_model(path: PathLike, encoder: str | None = None, n_jobs: int = -1) -> Any:
     """Read and validate a file that a model's `save`, or a `fit` command, wrote.
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import hashlib
 import json
 import sys
@@ -24,6 +25,7 @@ from verbkern.folders import data_folder
 from verbkern.formats.conllu import MAX_TOKENS, looks_like_conllu, parse_conllu
 from verbkern.formats.files import PathLike, peek_text, read_text, write_text
 from verbkern.formats.plain_text import checked_prose, passages
+from verbkern.runtime import one_blas_thread
 from verbkern.syntax.adapters import sentence_from_spacy
 from verbkern.syntax.sentence import Sentence
 from verbkern.syntax.spelling import as_ordinary, with_prefix
@@ -57,7 +59,18 @@ def load_spacy(name: str) -> Any:
         command = "verbkern setup" if name == DEFAULT_PARSER else None
         remedy = " or ".join(filter(None, (f"python -m spacy download {name}", command)))
         raise VerbkernError(f"no spaCy model {name!r} is here; run: {remedy}")
-    return spacy.load(place, exclude=["ner"])
+    was_paused, nlp = not gc.isenabled(), spacy.load(place, exclude=["ner"])
+    if was_paused:  # spaCy's readers turn the collector on as they finish.
+        gc.disable()
+    # NumPy's BLAS multiplies faster than the BLIS that comes with spaCy. Other pipelines in the
+    # process share the old object, so it is replaced and not changed.
+    ops = need("thinc.api", "spacy").NumpyOps(use_blis=False)
+    networks: Iterable[Any] = (getattr(component, "model", None) for _, component in nlp.pipeline)
+    for layer in (
+        each for network in networks if hasattr(network, "walk") for each in network.walk()
+    ):
+        layer.ops = ops if type(layer.ops) is type(ops) else layer.ops
+    return nlp
 
 
 def find_spacy(name: str) -> str | Path | None:
@@ -205,7 +218,10 @@ class Parser:
             if len(doc) > MAX_TOKENS:
                 raise VerbkernError(f"a line has over {MAX_TOKENS:,} tokens, so it is no sentence")
             doc.from_array(["SENT_START"], np.where(np.arange(len(doc)), -1, 1).astype(np.uint64))
-        parsed = nlp.pipe(docs, batch_size=128, disable=["parser"] if self.tags_only else [])
+        with one_blas_thread():
+            parsed = list(
+                nlp.pipe(docs, batch_size=32, disable=["parser"] if self.tags_only else [])
+            )
         for unit, doc, own, (text, places) in zip(chunk, parsed, texts, respelt, strict=True):
             if (is_passage := type(unit) is not _Line and isinstance(unit, str)) and self.tags_only:
                 doc = spacy.pipeline.Sentencizer()(doc)

@@ -5,6 +5,7 @@ The chunks depend on the text alone, so the results do not depend on who works o
 
 from __future__ import annotations
 
+import gc
 import hashlib
 import os
 import pickle
@@ -36,9 +37,9 @@ from verbkern.kernels.blocks import on_cluster
 from verbkern.runtime import gc_paused
 
 # A chunk is large, because each is compared with most of a classifier's support examples.
-_CHUNK_CHARACTERS = 200_000
-# A worker takes as long to start as a chunk or two take, so a shorter text has none.
-_CHUNKS_FOR_WORKERS = 5
+_CHUNK_CHARACTERS = 400_000
+# A worker takes as long to start as a chunk takes, so a shorter text has none.
+_CHUNKS_FOR_WORKERS = 3
 _WORKER_BYTES = 2e9
 # Where a long text is cut, by preference: after a paragraph, a sentence, or a word.
 _CUTS = [re.compile(rf".*{end}", re.DOTALL) for end in (r"\n\s*\n", r"[.!?][\"'”’)]*\s", r"\s")]
@@ -110,13 +111,15 @@ def results_of(
 
         def finished() -> Any:
             file, size, future = waiting.popleft()
-            packed = file.read_bytes() if file and not future else future.result()
+            result = file.read_bytes() if file and not future else future.result()
             if file and future:
                 with write_bytes(file) as out:
-                    out.write(packed)
+                    out.write(result if isinstance(result, bytes) else _packed(result))
             advance(size)
             with gc_paused():
-                return pickle.loads(zlib.decompress(packed))
+                return (
+                    pickle.loads(zlib.decompress(result)) if isinstance(result, bytes) else result
+                )
 
         for chunk in chain(first, chunks):
             file = _file(checkpoint, chunk) if checkpoint and is_long else None
@@ -148,9 +151,7 @@ def _workers(work: Work, n_jobs: int) -> Iterator[tuple[Callable[[Chunk], Any], 
         finally:
             client.unregister_worker_plugin(job)
     elif (workers := min(effective_n_jobs(n_jobs), room)) > 1:
-        threads = dict.fromkeys(
-            ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS"), "1"
-        )
+        threads = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
         start = job, work, os.getpid()
         pool = ProcessPoolExecutor(workers, initializer=_start_worker, initargs=start, env=threads)
         try:
@@ -165,8 +166,8 @@ def _workers(work: Work, n_jobs: int) -> Iterator[tuple[Callable[[Chunk], Any], 
             pool.shutdown(kill_workers=True)
     else:
 
-        def here(chunk: Chunk) -> Future[bytes]:
-            (future := Future[bytes]()).set_result(_packed(work, chunk))
+        def here(chunk: Chunk) -> Future[Any]:
+            (future := Future[Any]()).set_result(_quietly(work, chunk))
             return future
 
         yield here, 1
@@ -195,6 +196,7 @@ def _start_worker(job: str, work: Work, parent: int) -> None:
         os._exit(1)
 
     threading.Thread(target=watch, args=[psutil.Process(parent)], daemon=True).start()
+    gc.freeze()  # The collector need not walk the model again.
     _receive(job, work)
 
 
@@ -208,9 +210,14 @@ def _receive(job: str, work: Work | None) -> None:
 def _run(job: str, chunk: bytes) -> bytes:
     # The work is Python's, so a worker's threads would gain nothing by running at once.
     with _lock, parallel_config(backend="sequential"):
-        return _packed(_works[job], pickle.loads(chunk))
+        return _packed(_quietly(_works[job], pickle.loads(chunk)))
 
 
-def _packed(work: Work, chunk: Chunk) -> bytes:
+def _quietly(work: Work, chunk: Chunk) -> Any:
     with progress.listening(None), gc_paused():
-        return zlib.compress(pickle.dumps(work(chunk)), 1)
+        return work(chunk)
+
+
+def _packed(result: Any) -> bytes:
+    with gc_paused():
+        return zlib.compress(pickle.dumps(result), 1)

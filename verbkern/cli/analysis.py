@@ -1,5 +1,6 @@
 """The command `analyze`."""
 
+import gc
 import hashlib
 import json
 import os
@@ -135,6 +136,7 @@ def analyze(
         lines=lines,
         min_confidence=min_confidence,
     )
+    gc.freeze()  # A model is millions of objects, which the collector need not walk again.
     settings = parser, predicates, lines, min_confidence
     with connected(scheduler), _checkpoint(output, [*models, mapping], settings) as checkpoint:
         columns = {"text_column": text_column, "id_column": id_column}

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
@@ -117,7 +118,7 @@ def best_fit(frames: Sequence[SyntacticFrame], phrases: Sequence[Phrase]) -> Fit
 
 def _fit(frame: SyntacticFrame, phrases: Sequence[Phrase]) -> Fit:
     """Put each phrase in at most one slot, so that the frame's score is highest."""
-    slots = list(_slots(frame))
+    slots = _slots_of(frame.description, tuple(frame.slots), tuple(map(tuple, frame.restrictions)))
     left_over = [_LEFT_OVER * each.is_core for each in phrases]
     gains = np.zeros((len(phrases), len(slots)))
     for row, phrase in enumerate(phrases):
@@ -127,9 +128,11 @@ def _fit(frame: SyntacticFrame, phrases: Sequence[Phrase]) -> Fit:
                 is_odd = slot.role in ("Agent", "Causer") and not phrase.may_be_agent
                 own = likeness + (link or 0) - _ODD_AGENT * is_odd
                 gains[row, column] = own + left_over[row] + _EMPTY
-    pairs = [pair for pair in zip(*linear_sum_assignment(-gains), strict=True) if gains[pair] > 0]
-    score = sum(gains[pair] for pair in pairs) - _EMPTY * len(slots) - sum(left_over)
-    roles = {int(row): slots[column].role for row, column in pairs if slots[column].role}
+    rows, columns = (each.tolist() for each in linear_sum_assignment(gains, maximize=True))
+    gained = gains.tolist()
+    pairs = [(row, n) for row, n in zip(rows, columns, strict=True) if gained[row][n] > 0]
+    score = sum(gained[row][n] for row, n in pairs) - _EMPTY * len(slots) - sum(left_over)
+    roles = {row: slots[column].role for row, column in pairs if slots[column].role}
     return Fit(frame, round(float(score), 3), roles)
 
 
@@ -150,10 +153,17 @@ def _likeness(phrase: Phrase, slot: _Slot) -> float:
     return _SIMILAR if is_complement and slot.function in (OBJECT, SECOND_OBJECT) else 0.0
 
 
-def _slots(frame: SyntacticFrame) -> Iterator[_Slot]:
+@lru_cache(2**12)  # VerbNet has fewer distinct frames than this.
+def _slots_of(*frame: Any) -> list[_Slot]:
+    return list(_slots(*frame))
+
+
+def _slots(
+    description: str, syntax: Sequence[tuple[str, str]], restrictions: Sequence[Sequence[str]]
+) -> Iterator[_Slot]:
     """Yield the slots of a frame. A word that it requires is a slot of its own kind."""
     function, prepositions = SUBJECT, None
-    for (category, value), marks in zip(frame.slots, frame.restrictions, strict=True):
+    for (category, value), marks in zip(syntax, restrictions, strict=True):
         words = {word.partition("_")[0] for word in re.split(r"[\s|?]+", value) if word}
         if category == "VERB":
             function = OBJECT
@@ -168,7 +178,7 @@ def _slots(frame: SyntacticFrame) -> Iterator[_Slot]:
             prepositions = None
         else:
             kind = next(filter(None, map(_kind_of, marks)), None) if function != SUBJECT else None
-            is_adjective = function == SECOND_OBJECT and "ADJ" in frame.description
+            is_adjective = function == SECOND_OBJECT and "ADJ" in description
             kind = kind or (ADJECTIVE if is_adjective else None)
             yield _Slot(kind or function, frozenset(), value.lstrip("?"))
             function = SECOND_OBJECT if function == OBJECT and not kind else function

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import expit, logit
@@ -20,13 +20,14 @@ from verbkern.lexicons.verbnet import SyntacticFrame
 from verbkern.roles.clause import Clause
 from verbkern.roles.decoding import Choices, main_role
 from verbkern.roles.spans import RoleSpan
-from verbkern.roles.stages import PREDICATES_AT_ONCE, Stages
+from verbkern.roles.stages import Stages
 from verbkern.syntax.labels import NONE
 from verbkern.vectors.contexts import Words
 from verbkern.verbs.reading import Answer, Reading
 
 LABELLED = ROLESET, FRAME  # the inventories that have a labeller
 _TAGGER_SHARE = 0.65  # of a span's probability; the labeller that reads the parse has the rest
+_PREDICATES_AT_ONCE = 200  # Their features still lie in the CPU's cache for the second labeller.
 _LEAST_SPANS = 50  # right ones, and wrong ones, to calibrate on
 # The weights of `_evidence` and the intercept, for when there is too little to calibrate on.
 UNCALIBRATED = 1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0
@@ -98,22 +99,23 @@ class RoleModel:
     ) -> list[Spans]:
         """Run each labeller. Of the predicates that have no sense, a verb gets PropBank's roles."""
         found: list[Spans] = [{key: [] for key in self.stages} for _ in predicates]
-        for key, stages in self.stages.items():
-            inventory = stages.classifier.inventory
-            asked = [
-                (number, clause.with_sense(sense))
-                for number, (clause, own) in enumerate(zip(predicates, senses, strict=True))
-                if own[key].label != NONE or (key == ROLESET and _is_verb(clause))
-                if inventory.offers(sense := inventory.serving(own[key].label))
-            ]
-            for first in range(0, len(asked), PREDICATES_AT_ONCE):
-                numbers, own = zip(*asked[first : first + PREDICATES_AT_ONCE], strict=True)
-                options = stages.options(own)
-                if self.tagger:
+        for first in range(0, len(predicates), _PREDICATES_AT_ONCE):
+            batch = dict(enumerate(predicates[first : first + _PREDICATES_AT_ONCE], first))
+            memos: dict[int, dict[Any, Any]] = {number: {} for number in batch}
+            for key, stages in self.stages.items():
+                inventory, asked = stages.classifier.inventory, {}
+                for number, clause in batch.items():
+                    label = senses[number][key].label
+                    has_roles = label != NONE or (key == ROLESET and _is_verb(clause))
+                    if has_roles and inventory.offers(sense := inventory.serving(label)):
+                        asked[number] = clause.with_sense(sense)
+                        asked[number].memo = memos[number]
+                options = stages.options(own := list(asked.values())) if asked else []
+                if self.tagger and asked:
                     tags = self.tagger.tag([tagger_case(each, key, encoded) for each in own])
                     options = list(map(_with_tags, own, options, tags))
-                for number, spans in zip(numbers, map(stages.decode, own, options), strict=True):
-                    found[number][key] = spans
+                for (number, clause), choices in zip(asked.items(), options, strict=True):
+                    found[number][key] = stages.decode(clause, choices)
         return found
 
     def fitted_calibration(

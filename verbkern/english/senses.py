@@ -30,6 +30,7 @@ from verbkern.verbs.classifier import VerbClassifier
 from verbkern.verbs.inventory import Basis
 from verbkern.verbs.predicates import TRANSPARENT_PREFIXES
 from verbkern.verbs.reading import Answer, Reading
+from verbkern.verbs.views import Built
 
 # The basis of a sense that its SVMs did not rank first.
 JOINT = "joint"
@@ -146,7 +147,7 @@ class SenseModel:
         return f"{key} {'well' if labels >= _WELL_LABELLED else 'little'} labelled"
 
     def _evidence(self, clauses: Sequence[Clause]) -> list[_Evidence]:
-        instances, columns = [each.instance for each in clauses], []
+        instances, columns, built = [each.instance for each in clauses], [], Built()
         is_modal = [modal_at(each.sentence, each.target) for each in instances]
         for key in INVENTORIES:
             if classifier := self.classifiers.get(key):
@@ -154,7 +155,7 @@ class SenseModel:
                 # Only FrameNet lists the modals. Elsewhere `can` is "to put in a can".
                 known = classifier.inventory_.counts
                 entries = ["" if m and key != FRAME else _as_listed(own, known) for own, m in pairs]
-                margins = classifier._margins(instances, entries)
+                margins = classifier._margins(instances, entries, built)
             else:
                 entries, margins = [""] * len(clauses), {}
             columns.append([(key, entry, margins.get(n, {})) for n, entry in enumerate(entries)])

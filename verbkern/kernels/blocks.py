@@ -120,6 +120,14 @@ class Indexed(Protocol):
         """Return the Gram matrix of shape (len(self), len(columns))."""
 
 
+def own_bytes(examples: Indexed) -> int:
+    """Return the memory that some taken examples hold beyond what they were taken from.
+
+    Indexed examples may tell it as `nbytes`. For those that do not, a kilobyte each is assumed.
+    """
+    return getattr(examples, "nbytes", None) or 1024 * len(examples)
+
+
 def paired_values(rows: Indexed, columns: Indexed) -> np.ndarray:
     """Return the kernel of each row with the column at the same place."""
     places = np.split(np.arange(len(rows)), range(_PAIRED, len(rows), _PAIRED))

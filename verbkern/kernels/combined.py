@@ -16,7 +16,7 @@ from sklearn.base import clone
 
 from verbkern.errors import VerbkernError, nearest
 from verbkern.kernels.base import Kernel
-from verbkern.kernels.blocks import Indexed
+from verbkern.kernels.blocks import Indexed, own_bytes
 from verbkern.kernels.tree import TreeKernel
 from verbkern.syntax.adapters import as_tree, is_one_tree
 from verbkern.syntax.tree import Tree
@@ -31,6 +31,34 @@ class Part(NamedTuple):
     view: str | None
     kernel: Kernel
     weight: float = 1.0
+
+
+class Columns(Sequence[Any]):
+    """Examples that are held view by view, and become dictionaries only when they are asked for.
+
+    A large model has hundreds of thousands of them, and a kernel can index a view as it is.
+    """
+
+    def __init__(self, views: Mapping[str, Any]) -> None:
+        self.views, self._places = views, range(max(map(len, views.values()), default=0))
+
+    def __len__(self) -> int:
+        return len(self._places)
+
+    def __getitem__(self, place: Any) -> Any:
+        if isinstance(own := self._places[place], range):
+            return [self[each] for each in own]
+        return {view: column[own] for view, column in self.views.items()}
+
+    def take(self, chosen: np.ndarray) -> Columns:
+        return Columns(
+            {
+                view: [column[n] for n in chosen.tolist()]
+                if isinstance(column, Sequence)
+                else column[chosen]
+                for view, column in self.views.items()
+            }
+        )
 
 
 class _Combination(Kernel):
@@ -288,8 +316,10 @@ def trees_of(example: Mapping[str, Any]) -> list[Any]:
     return [view for view in example.values() if isinstance(view, Tree)]
 
 
-def _listed(X: Iterable[Any], views: Sequence[str]) -> list[Any]:
+def _listed(X: Iterable[Any], views: Sequence[str]) -> Any:
     """List the examples, each with the view `trees` if that is one of `views`."""
+    if isinstance(X, Columns) and X.views.keys() >= set(views):
+        return X
     if ALL_TREES not in views:
         return list(X)
     return [{**each, ALL_TREES: trees_of(each) or None} for each in _as_dictionaries(list(X))]
@@ -297,6 +327,8 @@ def _listed(X: Iterable[Any], views: Sequence[str]) -> list[Any]:
 
 def check_views(examples: list[Any], views: Sequence[str]) -> None:
     """Refuse a data set in which no example has one of the views, or some misspell it."""
+    if isinstance(examples, Columns):  # `_listed` has found that they have all the views.
+        return
     for view in views:
         if examples and not any(view in example for example in _as_dictionaries(examples)):
             listed = ", ".join(map(str, examples[0]))
@@ -323,6 +355,8 @@ def check_spelling(examples: list[Any], views: Sequence[str]) -> None:
 
 def _view(examples: list[Any], view: str | None) -> list[Any]:
     """Return one view of each example, which is None where an example lacks it."""
+    if view is not None and isinstance(examples, Columns):
+        return examples.views[view]
     return examples if view is None else [each.get(view) for each in _as_dictionaries(examples)]
 
 
@@ -344,6 +378,10 @@ class IndexedParts:
 
     def __len__(self) -> int:
         return len(self.parts[0])
+
+    @property
+    def nbytes(self) -> int:
+        return sum(map(own_bytes, self.parts))
 
     def take(self, examples: np.ndarray) -> IndexedParts:
         return replace(self, parts=[part.take(examples) for part in self.parts])

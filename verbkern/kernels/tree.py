@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from numbers import Integral, Real
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -145,7 +145,9 @@ class TreeKernel(Kernel):
         IndexedTrees
             The prepared trees. Its `gram` and `against` methods give kernel values.
         """
-        indexed = self._index(self._trees(X), self.normalize)
+        # A model file's trees are packed already, and need not become objects first.
+        is_ready = type(X) is PackedTrees and not self._definition().is_flat
+        indexed = self._index(cast(Any, X) if is_ready else self._trees(X), self.normalize)
         if self._used_vectors() is not None:
             _warn_of_low_coverage(indexed.side.nodes)
         return indexed

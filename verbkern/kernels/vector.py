@@ -100,6 +100,8 @@ class VectorKernel(Kernel):
             The prepared vectors. Its `gram` and `against` methods give kernel values.
         """
         self.check()
+        if isinstance(X, np.ndarray) and X.ndim == 2 and X.dtype.kind == "f":
+            return _of_matrix(clone(self), X.astype(np.result_type(X, np.float32)))
         vectors = _copies(X)
         first: Any = next((each for each in vectors if each is not None), {})
         if isinstance(first, np.ndarray):
@@ -152,6 +154,10 @@ def _dense(kernel: VectorKernel, vectors: list[Any], width: int) -> IndexedVecto
         raise VerbkernError(_MIXED)
     is_single = all(row.itemsize <= 4 for row in rows)
     matrix = np.array(rows, np.float32 if is_single else float).reshape(len(rows), width)
+    return _of_matrix(kernel, matrix)
+
+
+def _of_matrix(kernel: VectorKernel, matrix: np.ndarray) -> IndexedVectors:
     squares = np.einsum("ij,ij->i", matrix, matrix, dtype=float)
     # Vectors that came as float32 are multiplied as such, which is twice as fast, where it is safe.
     low, high = FLOAT32_RANGE
@@ -159,7 +165,7 @@ def _dense(kernel: VectorKernel, vectors: list[Any], width: int) -> IndexedVecto
     if kernel.kind == "poly" or (kernel.kind == "rbf" and (kernel.gamma * squares > 1).any()):
         is_safe = np.False_
     matrix = matrix if is_safe else matrix.astype(float, copy=False)
-    return IndexedVectors(kernel, matrix, squares, np.zeros(len(rows)), None)
+    return IndexedVectors(kernel, matrix, squares, np.zeros(len(matrix)), None)
 
 
 def _sparse(kernel: VectorKernel, vectors: list[Any], names: DictVectorizer) -> IndexedVectors:
@@ -190,6 +196,10 @@ class IndexedVectors:
 
     def __len__(self) -> int:
         return len(self.squares)
+
+    @property
+    def nbytes(self) -> int:
+        return 16 * len(self) + (self.matrix.nbytes if self.names is None else 12 * self.matrix.nnz)
 
     def take(self, examples: np.ndarray) -> IndexedVectors:
         squares, unknown = self.squares[examples], self.unknown[examples]
@@ -292,6 +302,10 @@ class IndexedNames:
 
     def __len__(self) -> int:
         return len(self.found)
+
+    @property
+    def nbytes(self) -> int:
+        return self.found.nbytes
 
     def take(self, examples: np.ndarray) -> IndexedNames:
         return replace(self, found=self.found[examples])

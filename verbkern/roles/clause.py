@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Container, Iterable, Iterator, Sequence, Set
-from copy import copy
-from typing import NamedTuple
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence, Set
+from functools import cached_property, wraps
+from itertools import accumulate
+from typing import Any, NamedTuple, TypeVar
 
 from verbkern.syntax.arguments import understood_slots
 from verbkern.syntax.conversion import as_universal, with_known_names
@@ -23,6 +24,7 @@ from verbkern.syntax.sentence import NO_HEAD, Instance, Sentence
 
 # Only this many dependents on each side are looked at, so that a long sentence has few candidates.
 _DEPENDENTS_A_SIDE = 8
+_LINKING_TAGS = frozenset({"IN", "TO", "CC", ",", "WDT", "WP", ":"})
 _CLOSING = {")": "(", "]": "["}
 
 # These limit the steps up from a predicate, the steps down from an ancestor to an argument, and the
@@ -36,6 +38,17 @@ class Span(NamedTuple):
     start: int
     stop: int
     head: int
+
+
+class Surface(NamedTuple):
+    """A sentence's words in their order. The counts are of those before each place."""
+
+    coarse_tags: list[str]
+    links: list[str]  # the prepositions, conjunctions and commas, with V for each verb
+    links_before: list[int]
+    verbs_before: list[int]
+    commas_before: list[int]
+    brackets_before: list[int]  # with quotation marks
 
 
 class Parse:
@@ -66,6 +79,27 @@ class Parse:
             if (head := sentence.heads[token]) != NO_HEAD:
                 self.first[head] = min(self.first[head], self.first[token])
                 self.stop[head] = max(self.stop[head], self.stop[token])
+
+    @cached_property
+    def surface(self) -> Surface:
+        tags, lemmas = self.tags, self.lemmas
+        coarse = [tag[:2] for tag in tags]
+        links = [
+            lemma if tag in _LINKING_TAGS else "V" if tag[:2] == "VB" else None
+            for tag, lemma in zip(tags, lemmas, strict=True)
+        ]
+
+        def counted(marks: Iterable[bool]) -> list[int]:
+            return list(accumulate(marks, initial=0))
+
+        return Surface(
+            coarse,
+            [link for link in links if link is not None],
+            counted(link is not None for link in links),
+            counted(tag == "VB" for tag in coarse),
+            counted(lemma == "," for lemma in lemmas),
+            counted(lemma in ("(", ")", '"') for lemma in lemmas),
+        )
 
     def near(self, head: int, token: int) -> Sequence[int]:
         """Return those of a head's dependents that are nearest to a token."""
@@ -99,6 +133,8 @@ class Clause:
     """
 
     genre: str | None = None
+    # If this is set, the functions marked `remembered` keep their results in it.
+    memo: dict[Any, Any] | None = None
 
     def __init__(self, parse: Parse, instance: Instance, sense: str) -> None:
         self.parse, self.instance, self.target, self.sense = parse, instance, instance.target, sense
@@ -123,8 +159,8 @@ class Clause:
 
     def with_sense(self, sense: str) -> Clause:
         """Return a copy with another sense. It shares what has been worked out from the parse."""
-        clause = copy(self)
-        clause.sense = sense
+        clause = object.__new__(Clause)
+        vars(clause).update(vars(self), sense=sense)
         return clause
 
     def path(self, token: int) -> str:
@@ -165,6 +201,23 @@ class Clause:
         return tuple([token for token in inside if token not in self.ancestors][:_MOST_PARTS])
 
 
+Result = TypeVar("Result")
+
+
+def remembered(function: Callable[..., Result]) -> Callable[..., Result]:
+    """Let labellers share a function's results, which must not depend on the clause's sense."""
+
+    @wraps(function)
+    def looked_up(clause: Clause, *others: Any) -> Result:
+        if (memo := clause.memo) is None:
+            return function(clause, *others)
+        if (found := memo.get(key := (function, others))) is None:
+            found = memo[key] = function(clause, *others)
+        return found
+
+    return looked_up
+
+
 def _voice(tag: str, relations_below: set[str]) -> str:
     if relations_below & PASSIVE:
         return "passive"
@@ -195,7 +248,7 @@ def candidates(clause: Clause, heads: bool, paths: Container[str] | None = None)
     With `heads`, each is a single word and not a span. With `paths`, only those whose head is
     reached by one of these paths are kept.
     """
-    parse, target, found = clause.parse, clause.target, dict.fromkeys(_heads(clause))
+    parse, target, found = clause.parse, clause.target, dict.fromkeys(_head_list(clause))
     # Function words such as "but" and "no" can be adjuncts, so heads may be these too.
     for above in clause.ancestors[:2] if heads else ():
         found |= {
@@ -203,6 +256,11 @@ def candidates(clause: Clause, heads: bool, paths: Container[str] | None = None)
         }
     tokens = [n for n in found if n != target and (paths is None or clause.path(n) in paths)]
     return [Span(n, n + 1, n) for n in tokens] if heads else _spans(clause, tokens)
+
+
+@remembered
+def _head_list(clause: Clause) -> list[int]:
+    return list(_heads(clause))
 
 
 def _heads(clause: Clause) -> Iterator[int]:
@@ -223,13 +281,20 @@ def _heads(clause: Clause) -> Iterator[int]:
 
 def _spans(clause: Clause, heads: Iterable[int]) -> list[Span]:
     """Return the distinct spans of these heads, except those that contain the predicate."""
-    found: dict[tuple[int, int], int] = {}
+    found: dict[tuple[int, int], Span] = {}
     for head in heads:
-        for start, stop in _extents(clause, head):
-            start, stop = clause.parse.trimmed(start, stop)
-            if start <= head < stop and not start <= clause.target < stop:
-                found.setdefault((start, stop), head)
-    return [Span(start, stop, head) for (start, stop), head in found.items()]
+        for span in _spans_of(clause, head):
+            found.setdefault(span[:2], span)
+    return list(found.values())
+
+
+@remembered
+def _spans_of(clause: Clause, head: int) -> list[Span]:
+    trimmed, target = (
+        (clause.parse.trimmed(*each) for each in _extents(clause, head)),
+        clause.target,
+    )
+    return [Span(a, b, head) for a, b in trimmed if a <= head < b and not a <= target < b]
 
 
 def _extents(clause: Clause, head: int) -> list[tuple[int, int]]:

@@ -6,16 +6,17 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import compress, count, islice, repeat
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from verbkern.kernels.tree import TreeKernel
-from verbkern.roles.clause import Clause, Phrase, Span
+from verbkern.roles.clause import Clause, Phrase, Span, remembered
 from verbkern.storage.archive import Weight
 from verbkern.svm.nystrom import whitening
 from verbkern.syntax.arguments import OBJECT, SUBJECT
-from verbkern.syntax.representation import dependency_tree
+from verbkern.syntax.representation import dependency_nodes
 from verbkern.syntax.sentence import NO_HEAD
 from verbkern.syntax.tree import Tree
 from verbkern.vectors.contexts import WORD_WIDTH, Encoding
@@ -29,7 +30,6 @@ _ROWS_AT_ONCE = 20_000
 SHAPE_KINDS, ROLE_KINDS = 14, 31
 # A clause that has a genre has this many more of each.
 MORE_SHAPE_KINDS, MORE_ROLE_KINDS = 11, 14
-_LINKING_TAGS = frozenset({"IN", "TO", "CC", ",", "WDT", "WP", ":"})
 
 # Indexing this by a count from 0 to 15 gives the count's bin. Larger counts share wider bins.
 _ROUGHLY = "0123445555666666"
@@ -69,10 +69,11 @@ class Vocabulary:
 
     def number(self, rows: Sequence[Features]) -> np.ndarray:
         """Return the number of each feature's value, in an array of shape (rows, kinds)."""
-        numbers = np.empty((len(rows), len(self.values)), np.int32)
-        for kind, column in enumerate(zip(*rows, strict=True)):
-            numbers[:, kind] = list(map(self._numbers[kind].get, column, repeat(0)))
-        return numbers + self._first[:-1]
+        numbers = np.empty((len(self.values), len(rows)), np.int32)
+        for kind, table in enumerate(self._numbers):  # One table at a time stays in the cache.
+            found = map(table.get, map(itemgetter(kind), rows), repeat(0))
+            numbers[kind] = np.fromiter(found, np.int32, len(rows))
+        return np.ascontiguousarray(numbers.T) + self._first[:-1]
 
 
 def _number_all(rows: Iterable[Features]) -> tuple[list[list[str]], np.ndarray]:
@@ -90,6 +91,7 @@ def _compared(ours: int, theirs: int) -> str:
     return "=" if ours == theirs else "<" if ours < theirs else ">"
 
 
+@remembered
 def shape_features(clause: Clause, span: Span) -> Features:
     """Return the mostly syntactic features that tell an argument from other phrases."""
     parse, target, (start, stop, head) = clause.parse, clause.target, span
@@ -121,25 +123,20 @@ def _surface_features(clause: Clause, span: Span) -> Features:
     """Return the genre, and features of the words' order that survive a wrong parse."""
     parse, target, (start, stop, head) = clause.parse, clause.target, span
     lemmas, tags, relation = parse.lemmas, parse.tags, parse.sentence.relations[head]
-    side, between = ("<", range(stop, target)) if head < target else (">", range(target + 1, start))
-    links = [
-        lemmas[n] if tags[n] in _LINKING_TAGS else "V"
-        for n in between
-        if tags[n] in _LINKING_TAGS or tags[n][:2] == "VB"
-    ]
-    inside, slots = lemmas[start:stop], clause.slots.values()
-    verbs = sum(tag[:2] == "VB" for tag in tags[start:stop])
-    is_unbalanced = (inside.count("(") + inside.count(")") + inside.count('"')) % 2
+    side, first, last = ("<", stop, target) if head < target else (">", target + 1, start)
+    coarse, links, linked, verbs, commas, brackets = parse.surface
+    slots, between = clause.slots.values(), coarse[first:last]
+    inside = min(verbs[stop] - verbs[start], 2), min(commas[stop] - commas[start], 2)
     after = lemmas[stop] if stop < len(lemmas) else _EDGE
     opening = lemmas[start] if tags[start] in ("IN", "TO", "RP", "RB") else tags[start][:2]
     return (
         str(clause.genre),
-        side + _outline([tags[n][:2] for n in between]),
-        side + _outline(links) + relation,
-        side + _outline([tag[:2] for tag in tags[start:stop]]),
+        side + _outline(between),
+        side + _outline(links[linked[first] : linked[last]]) + relation,
+        side + _outline(coarse[start:stop]),
         f"{side}{SUBJECT in slots}{OBJECT in slots}{clause.slots.get(head)}{relation}",
         f"{side}{min(len(between), 2)}{tags[start]}{tags[target]}",
-        f"{side}{min(verbs, 2)}{min(inside.count(','), 2)}{is_unbalanced}",
+        f"{side}{inside[0]}{inside[1]}{(brackets[stop] - brackets[start]) % 2}",
         f"{after} {tags[stop + 1] if stop + 1 < len(tags) else _EDGE}",
         side + (lemmas[start - 1] if start else _EDGE),
         f"{lemmas[target]}{side}{opening}",
@@ -185,7 +182,8 @@ def role_features(clause: Clause, span: Span) -> Features:
     )
 
 
-def argument_subtree(clause: Clause, head: int, parts: Sequence[int]) -> Tree:
+@remembered
+def argument_subtree(clause: Clause, head: int, parts: tuple[int, ...]) -> Tree:
     """Return the LCT that joins a predicate to an argument's head, with that head's `parts`.
 
     The label of the head's relation gets the suffix "-ARG", to show the kernel which is the
@@ -200,10 +198,10 @@ def argument_subtree(clause: Clause, head: int, parts: Sequence[int]) -> Tree:
         for token in clause.ancestors[: clause.ancestors.index(top)]:
             kept[heads[token]] = sorted([*kept[heads[token]], token])
     kept[NO_HEAD] = [top]
-    tree, tokens = dependency_tree(parse.sentence, "lct", kept, clause.target)
-    labels = list(tree.labels)
+    names, arities, tokens = dependency_nodes(parse.sentence, "lct", kept, clause.target)
+    labels = list(names)
     labels[len(tokens) - 1 - tokens[::-1].index(head)] += "-ARG"  # the head's relation
-    return Tree.from_preorder(labels, tree.arities)
+    return Tree.from_preorder(labels, arities)
 
 
 class Scales(NamedTuple):

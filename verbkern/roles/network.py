@@ -94,8 +94,15 @@ class Network:
         self, cases: Inputs, inventory: RoleInventory, step: int
     ) -> tuple[np.ndarray, np.ndarray]:
         """Return each input's two likeliest options other than NO_ROLE, and their probabilities."""
-        inputs = _indicators(cases.features, len(self.embeddings))
-        hidden = np.maximum(inputs @ self.embeddings + cases.dense @ self.projection, 0)
+        is_used = np.zeros(len(self.embeddings), bool)
+        is_used[cases.features] = True
+        used = np.flatnonzero(is_used)
+        numbers = np.empty(len(is_used), np.int32)
+        numbers[used] = np.arange(len(used))
+        summed = _indicators(numbers[cases.features], len(used)) @ self.embeddings[used].astype(
+            np.float32
+        )
+        hidden = np.maximum(summed + cases.dense @ self.projection, 0)
         best, chances = np.empty((len(hidden), 2), int), np.empty((len(hidden), 2))
         for first in range(0, len(hidden), step or 1):
             part = slice(first, first + step)

@@ -77,7 +77,9 @@ def _restore_stage(
     archive: Archive, kinds: int, dense: int, inventory: RoleInventory
 ) -> tuple[Vocabulary, Network]:
     vocabulary = Vocabulary(archive.value("values", list[list[str]]))
-    weights = [archive.array(name, np.float16, ndim=2).astype(np.float32) for name in _WEIGHTS]
+    embeddings, *others = (archive.array(name, np.float16, ndim=2) for name in _WEIGHTS)
+    # The embeddings are many, and a text needs few of them, so they stay in float16.
+    weights = [embeddings, *(each.astype(np.float32) for each in others)]
     shapes = [
         (rows, weights[0].shape[1]) for rows in (len(vocabulary), dense, len(inventory.names))
     ]

@@ -87,8 +87,19 @@ class Archive(NamedTuple):
         require(name in self.arrays, f"it lacks the array {name}")
         array = self.arrays[name]
         require(array.dtype in dtypes and array.ndim == ndim, f"{name} has the wrong type or shape")
-        require(array.dtype.kind != "f" or np.isfinite(array).all(), f"{name} is not finite")
+        require(array.dtype.kind != "f" or _is_finite(array), f"{name} is not finite")
         return array
+
+
+def _is_finite(array: np.ndarray) -> bool:
+    if array.dtype != np.float16:
+        return bool(np.isfinite(array).all())
+    # NumPy is slow on float16. Apart from the sign, its bits are ordered as its size is.
+    bits = array.view(np.int16).ravel()
+    return all(
+        (part & 0x7FFF).max(initial=0) < 0x7C00
+        for part in np.array_split(bits, len(bits) // 2**17 + 1)
+    )
 
 
 def require(holds: object, cause: str) -> None:
@@ -160,7 +171,7 @@ def read_archive(path: PathLike, only: Container[str] | None = None) -> Archive:
         raise file_error(path, None, f"not a verbkern model; {cause}")
     with _opened(path) as file, reported_as_damage(path):
         try:
-            zipped = zipfile.ZipFile(file)
+            size, zipped = file.seek(0, io.SEEK_END), zipfile.ZipFile(file)
             stored = all(member.compress_type == zipfile.ZIP_STORED for member in zipped.infolist())
             require(stored, "it was compressed again")
             header = json.loads(zipped.read(_HEADER), parse_constant=_refuse_constant)
@@ -168,7 +179,7 @@ def read_archive(path: PathLike, only: Container[str] | None = None) -> Archive:
             is_known = Archive(header, {}).value("version", Count) <= VERSION
             members = [name for name in zipped.namelist() if name != _HEADER and is_known]
             members = [name for name in members if only is None or name[:-4] in only]
-            arrays = {name[:-4]: _read_array(zipped, name) for name in members}
+            arrays = {name[:-4]: _read_array(zipped, name, size) for name in members}
         except _UNREADABLE as error:
             raise VerbkernError("it is cut short" if "not a zip" in str(error) else error) from None
     if not is_known:
@@ -182,17 +193,18 @@ def _refuse_constant(name: str) -> NoReturn:
     raise VerbkernError(f"it holds {name}")
 
 
-def _read_array(zipped: zipfile.ZipFile, name: str) -> np.ndarray:
+def _read_array(zipped: zipfile.ZipFile, name: str, file_size: int) -> np.ndarray:
     """Read one `.npy` member of the zip.
 
     The bytes are read before the array's header is believed. That checks the CRC, and a damaged
     shape cannot cause a huge allocation.
     """
     with zipped.open(name) as member:
-        content = bytearray()
-        while chunk := member.read(2**22):
-            content += chunk
-    opening = io.BytesIO(content[: 2**16 + 10])
+        content, size = np.empty(min(zipped.getinfo(name).file_size, file_size), np.uint8), 0
+        while chunk := member.read(2**18):  # Pieces this small stay in the CPU's cache.
+            content[size : (size := size + len(chunk))] = np.frombuffer(chunk, np.uint8)
+    require(size == len(content), f"{name} is cut")
+    opening = io.BytesIO(content[: 2**16 + 10].tobytes())
     np.lib.format.read_magic(opening)
     shape, fortran_order, dtype = np.lib.format.read_array_header_1_0(opening)
     size = len(content) - opening.tell()

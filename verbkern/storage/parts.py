@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from functools import partial
+from collections.abc import Collection, Mapping, Sequence
 from inspect import signature
 from itertools import pairwise
 from os import PathLike
@@ -15,7 +14,7 @@ from sklearn.base import BaseEstimator
 
 from verbkern.errors import VerbkernError
 from verbkern.kernels.base import Kernel
-from verbkern.kernels.combined import KernelProduct, KernelSum
+from verbkern.kernels.combined import Columns, KernelProduct, KernelSum
 from verbkern.kernels.forest import ForestKernel
 from verbkern.kernels.pairs import PairKernel
 from verbkern.kernels.sequence import SequenceKernel
@@ -190,7 +189,7 @@ def store_trees(trees: Sequence[Tree]) -> Archive:
 
 
 def restore_trees(archive: Archive) -> list[Tree]:
-    return _restore_forest(archive).trees()
+    return list(_restore_forest(archive))
 
 
 def _restore_forest(archive: Archive) -> PackedTrees:
@@ -236,37 +235,13 @@ def _store_column(column: list[Any]) -> Archive:
     return Archive(header | {"kind": "trees"}, arrays)
 
 
-class _OnDemand(Sequence[Any]):
-    """Stored items that become objects only when they are asked for.
-
-    A large model has hundreds of thousands of trees, and a short text needs few of them.
-    """
-
-    def __init__(self, length: int, item: Callable[[int], Any]) -> None:
-        self._places, self._item = range(length), item
-
-    def __len__(self) -> int:
-        return len(self._places)
-
-    def __getitem__(self, place: Any) -> Any:
-        own = self._places[place]
-        return list(map(self._item, own)) if isinstance(own, range) else self._item(own)
-
-    def __iter__(self) -> Iterator[Any]:
-        return map(self._item, self._places)
-
-
-def _row(columns: Mapping[str, Any], place: int) -> dict[str, Any]:
-    return {view: column[place] for view, column in columns.items()}
-
-
-def restore_examples(archive: Archive) -> Sequence[dict[str, Any]]:
+def restore_examples(archive: Archive) -> Columns:
     columns = {view: _restore_column(archive.part(view)) for view in archive.header}
-    require(len(lengths := set(map(len, columns.values()))) < 2, "its views differ in length")
-    return _OnDemand(sum(lengths), partial(_row, columns))
+    require(len(set(map(len, columns.values()))) < 2, "its views differ in length")
+    return Columns(columns)
 
 
-def _restore_column(part: Archive) -> Sequence[Any] | np.ndarray:
+def _restore_column(part: Archive) -> Any:
     kinds = Literal["names", "features", "trees", "vectors", "contextual trees", "members", "views"]
     if (kind := part.value("kind", kinds)) == "views":
         return restore_examples(part.part("views"))
@@ -274,14 +249,13 @@ def _restore_column(part: Archive) -> Sequence[Any] | np.ndarray:
         members, start = _restore_column(part.part("members")), part.array("start", np.int64)
         is_whole = start[:1].tolist() == [0] and start[-1] == len(members)
         require(is_whole and (np.diff(start) >= 0).all(), "its pairs or forests are cut short")
-        return [list(members[first:stop]) for first, stop in pairwise(start.tolist())]
+        return [[members[n] for n in range(*span)] for span in pairwise(start.tolist())]
     if kind == "names":
         return part.value("names", list[str])
     if kind == "features":
         return part.value("features", list[dict[str, float]])
     if kind == "trees":
-        forest = _restore_forest(part)
-        return _OnDemand(len(forest.tree_start) - 1, forest.tree)
+        return _restore_forest(part)
     vectors = part.array("vectors", np.float16, np.float32, np.float64, ndim=2)
     if kind == "vectors":
         return vectors

@@ -56,8 +56,7 @@ class KernelModel(KernelEstimator, StoredModel):
     def _margins(self, X: Iterable[Any]) -> np.ndarray:
         """Return the margins, of shape (examples, decision functions)."""
         check_is_fitted(self)
-        names = list(map(str, range(len(self.support_.functions))))
-        return self.support_.all_margins(with_all_views(X, self.support_.kernel), names)
+        return self.support_.all_margins(with_all_views(X, self.support_.kernel))
 
     def _to_archive(self) -> Archive:
         stored = parts.store_fitted(self.support_.kernel, self.support_.examples)

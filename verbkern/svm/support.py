@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Sized
-from functools import cached_property, lru_cache
+import threading
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
+from functools import cached_property
 from itertools import pairwise
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
+from cachetools import LRUCache
 from joblib import effective_n_jobs
 
 from verbkern import progress
 from verbkern.kernels.base import Kernel
-from verbkern.kernels.blocks import Indexed
+from verbkern.kernels.blocks import Indexed, own_bytes
+from verbkern.kernels.combined import Columns
 from verbkern.runtime import in_batches
 from verbkern.storage.archive import Archive, require
 from verbkern.svm.solvers import DecisionFunction
@@ -23,9 +27,10 @@ from verbkern.syntax.forest import starts
 _BLOCK_VALUES = 2**24
 # The cost of setting up a Gram block, as a number of extra rows and of extra values.
 _SETUP_ROWS, _SETUP_VALUES = 40, 20_000
-# Up to _FEW examples are predicted one by one, and the merged support vectors of the last
-# _MOST_MERGED sets of classes are cached for that.
-_FEW, _MOST_MERGED = 8, 128
+# Up to _FEW examples are predicted one by one, and the merged support vectors of the latest sets of
+# classes are cached for that, up to this many bytes.
+_FEW, _MOST_MERGED_BYTES = 8, 2**27
+_caching = threading.Lock()
 _LARGE = 10_000  # Indexing this many support examples takes a noticeable part of a second.
 
 
@@ -57,7 +62,7 @@ class SupportSet:
 
     @cached_property
     def indexed_examples(self) -> Indexed:
-        return self.kernel.index(list(self.examples))
+        return self.kernel.index(self.examples)
 
     def _part_for(self, names: Iterable[str]) -> SupportSet:
         """Return a set with only some functions, if that is quicker than indexing all the support.
@@ -70,12 +75,29 @@ class SupportSet:
         self._indexed_in_parts += len(used)
         if self._indexed_in_parts > len(self.examples) / 2:
             return self
+        if isinstance(self.examples, Columns):
+            return SupportSet(self.kernel, self.examples.take(used), functions)
         return SupportSet(self.kernel, [self.examples[n] for n in used.tolist()], functions)
 
     @cached_property
-    def _merged(self) -> Callable[[tuple[str, ...]], tuple[Indexed, np.ndarray]]:
-        """`_merge` with a cache that belongs to this object."""
-        return lru_cache(_MOST_MERGED)(self._merge)
+    def _cache(self) -> LRUCache[tuple[str, ...], tuple[Indexed, np.ndarray, int]]:
+        return LRUCache(_MOST_MERGED_BYTES, itemgetter(2))
+
+    def _against_merged(self, names: tuple[str, ...], example: Indexed) -> np.ndarray:
+        """Return the functions' kernel terms for one example, and keep their support prepared."""
+        with _caching:
+            known = self._cache.get(names)
+        support, weights = known[:2] if known else self._merge(names)
+        values = np.einsum("ms,s->m", weights, support.against(example)[:, 0])
+        # The size is taken only now, as the comparison has added its plan to `support`.
+        if not known and (size := own_bytes(support) + weights.nbytes) <= _MOST_MERGED_BYTES:
+            with _caching:
+                self._cache[names] = support, weights, size
+        return values
+
+    @cached_property
+    def _all_merged(self) -> tuple[Indexed, np.ndarray]:
+        return self._merge(tuple(map(str, range(len(self.functions)))))
 
     def _merge(self, names: tuple[str, ...]) -> tuple[Indexed, np.ndarray]:
         """Return the union of some functions' support, and weights of shape (functions, union)."""
@@ -131,11 +153,8 @@ class SupportSet:
         """
         for position, found in enumerate(margins):
             if names := tuple(name for name in sorted(found) if name in wanted):
-                support, weights = self._merged(names)
-                values = support.against(indexed.take(np.array([position])))[:, 0]
-                for name, value in zip(
-                    names, np.einsum("ms,s->m", weights, values).tolist(), strict=True
-                ):
+                values = self._against_merged(names, indexed.take(np.array([position])))
+                for name, value in zip(names, values.tolist(), strict=True):
                     found[name] += value
 
     def _add_for_many(
@@ -176,12 +195,13 @@ class SupportSet:
             rows, columns = joined
         yield tuple(names)
 
-    def all_margins(self, examples: Sequence[Any], names: Sequence[str]) -> np.ndarray:
-        """Return margins of shape (examples, names), comparing with each support example once."""
-        margins = np.tile([self.functions[name].intercept for name in names], (len(examples), 1))
+    def all_margins(self, examples: Sequence[Any]) -> np.ndarray:
+        """Return margins of shape (examples, functions), where those are named 0, 1, 2, ..."""
+        intercepts = [self.functions[str(n)].intercept for n in range(len(self.functions))]
+        margins = np.tile(intercepts, (len(examples), 1))
         if not self.examples:
             return margins
-        support, weights = self._merged(tuple(names))
+        support, weights = self._all_merged
         step = _BLOCK_VALUES // len(self.examples) + 1
         for part in progress.slices(len(examples), step, "Predicting"):
             margins[part] += (

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from array import array
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
@@ -16,7 +17,8 @@ from verbkern.syntax.tree import MAX_CHILDREN, MAX_NODES, Tree
 _ARITY = (1 << ARITY_BITS) - 1
 
 
-class PackedTrees(NamedTuple):
+@dataclass(slots=True)
+class PackedTrees:
     """The codes of all nodes, tree after tree and each in preorder, under one table of labels."""
 
     table: LabelTable
@@ -24,7 +26,9 @@ class PackedTrees(NamedTuple):
     tree_start: np.ndarray  # tree t is nodes tree_start[t] to tree_start[t + 1]
 
     @classmethod
-    def of(cls, trees: Sequence[Tree]) -> PackedTrees:
+    def of(cls, trees: Sequence[Tree] | PackedTrees) -> PackedTrees:
+        if isinstance(trees, PackedTrees):
+            return trees
         table = trees[0]._table if trees else current_table()
         codes = [tree._code for tree in trees if tree._table is table]
         is_mixed = len(codes) < len(trees)
@@ -49,15 +53,22 @@ class PackedTrees(NamedTuple):
             used, label = np.unique(self.code[nodes] >> ARITY_BITS, return_inverse=True)
             new = np.array([table[names[number]] for number in used.tolist()])
             self.code[nodes] = new[label] + (self.code[nodes] & _ARITY)
-        return self._replace(table=table)
+        return PackedTrees(table, self.code, self.tree_start)
 
-    def tree(self, number: int) -> Tree:
-        span = slice(self.tree_start[number], self.tree_start[number + 1])
-        return Tree._from_code(self.table, self.code[span].tobytes())
+    def __len__(self) -> int:
+        return len(self.tree_start) - 1
 
-    def trees(self) -> list[Tree]:
+    def __iter__(self) -> Iterator[Tree]:
         code, bounds = self.code.tobytes(), (8 * self.tree_start).tolist()
-        return [Tree._from_code(self.table, code[first:stop]) for first, stop in pairwise(bounds)]
+        return (Tree._from_code(self.table, code[first:stop]) for first, stop in pairwise(bounds))
+
+    def __getitem__(self, chosen: Any) -> Any:
+        """Return the tree at a place or, for an array of places, those trees still packed."""
+        if isinstance(chosen, np.ndarray):
+            nodes, tree_start = take_spans(self.tree_start, chosen)
+            return PackedTrees(self.table, self.code[nodes], tree_start)
+        span = slice(self.tree_start[chosen], self.tree_start[chosen + 1])
+        return Tree._from_code(self.table, self.code[span].tobytes())
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Forest.packed, (self.forest(),)  # The table holds other trees' labels too.

@@ -32,6 +32,26 @@ def head_word(entry: str) -> str:
     return "be" if entry == EXISTENTIAL else entry.partition("_")[0] or entry
 
 
+def needed_words(entry: str) -> set[str]:
+    """Return words that must be in `words_after` the target for an entry to match: a quick test."""
+    return (
+        set()
+        if entry == EXISTENTIAL
+        else set(entry.replace(" ", "_").split("_")[1:]) - {*_POSSESSIVES}
+    )
+
+
+def words_after(sentence: Sentence, target: int) -> set[str]:
+    """Return the forms and lemmas that an entry's later words are looked for among."""
+    reach = slice(target + 1, target + _FURTHEST)
+    forms = sentence.forms[reach]
+    return {
+        *map(str.lower, forms),
+        *map(normal_lemma, forms),
+        *map(normal_lemma, sentence.lemmas[reach]),
+    }
+
+
 class Match(NamedTuple):
     """Where an entry's words stand in a sentence."""
 

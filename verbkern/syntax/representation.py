@@ -120,10 +120,10 @@ def _composition(sentence: Sentence, token: int, relation: str) -> str:
     )
 
 
-def dependency_tree(
+def dependency_nodes(
     sentence: Sentence, kind: str, kept: Kept, target: int | None
-) -> tuple[Tree, list[int]]:
-    """Build a tree of the kept tokens, of any kind but "ct" and "words", with each node's token."""
+) -> tuple[Sequence[str], Sequence[int], Sequence[int]]:
+    """Return the labels, arities and tokens of a tree of any kind but "ct" and "words"."""
     tops, upos, xpos, relations = kept[NO_HEAD], sentence.upos, sentence.xpos, sentence.relations
     nodes = [(_SEVERAL_ROOTS, len(tops), NO_HEAD)] if len(tops) > 1 else []
     # Holds tokens still to expand, and finished nodes that wait for their place in preorder.
@@ -154,7 +154,7 @@ def dependency_tree(
             pending += (word, 0, token), (tag, 1, token)
             pending += [before for before in reversed(below) if before < token]
     labels, arities, tokens = zip(*nodes, strict=True)
-    return Tree.from_preorder(labels, arities), list(tokens)
+    return labels, arities, tokens
 
 
 @dataclass(frozen=True)
@@ -201,7 +201,8 @@ class Representation:
             else:
                 kept = pruned(sentence, target, self.depth, self.ancestors)
                 kept = lean(sentence, kept, target) if self.lean else kept
-            return dependency_tree(sentence, self.tree, kept, target)
+            names, arities, owners = dependency_nodes(sentence, self.tree, kept, target)
+            return Tree.from_preorder(names, arities), list(owners)
         except VerbkernError as error:
             raise VerbkernError(f"{sentence.origin}: {error}") from None
 

@@ -51,6 +51,7 @@ from verbkern.verbs.training import NONE_RULES, Trainer, accuracy
 from verbkern.verbs.unseen import UnseenRanker, UnseenSettings
 from verbkern.verbs.views import (
     VERB,
+    Built,
     ContextSize,
     Example,
     Views,
@@ -436,7 +437,9 @@ class VerbClassifier(ClassifierMixin, SmoothedModel):
 
     @gc_paused()
     @one_blas_thread()
-    def _margins(self, instances: Sequence[Instance], verbs: Sequence[str]) -> dict[int, Margins]:
+    def _margins(
+        self, instances: Sequence[Instance], verbs: Sequence[str], built: Built | None = None
+    ) -> dict[int, Margins]:
         """Return the margins of the instances whose verbs are ambiguous, by their positions."""
         inventory = self.inventory_
         for sentence in (each.sentence for each in instances if self.needs_lemmas_):
@@ -447,7 +450,10 @@ class VerbClassifier(ClassifierMixin, SmoothedModel):
         new = [n for n in ambiguous if self._is_ranked_as_unseen(verbs[n])]
         trained, margins = sorted(set(ambiguous) - set(new)), dict[int, Margins]()
         with progress.task("Classifying", len(ambiguous)) as advance, progress.listening(None):
-            for numbers, find in ((trained, self._svm_margins), (new, self._unseen_margins)):
+            for numbers, find in (
+                (trained, partial(self._svm_margins, built=built)),
+                (new, self._unseen_margins),
+            ):
                 for first in range(0, len(numbers), _INSTANCES_AT_ONCE):
                     batch = numbers[first : first + _INSTANCES_AT_ONCE]
                     chosen = [self._in_own_scheme(instances[n]) for n in batch]
@@ -465,8 +471,10 @@ class VerbClassifier(ClassifierMixin, SmoothedModel):
     def _is_ranked_as_unseen(self, verb: str) -> bool:
         return self.unseen_ is not None and self.inventory_.basis(verb) == Basis.UNSEEN_VERB
 
-    def _svm_margins(self, instances: Sequence[Instance], verbs: Sequence[str]) -> list[Margins]:
-        examples = self.views_.examples(instances, verbs)
+    def _svm_margins(
+        self, instances: Sequence[Instance], verbs: Sequence[str], built: Built | None
+    ) -> list[Margins]:
+        examples = self.views_.examples(instances, verbs, built)
         return self.support_.margins(examples, self.inventory_.compatible(verbs))
 
     def _unseen_margins(self, instances: Sequence[Instance], verbs: Sequence[str]) -> list[Margins]:

@@ -12,7 +12,15 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from verbkern.formats.targets import ROLESET, lexical_unit, misc_values
-from verbkern.syntax.multiword import Match, entry_name, head_word, match_adjacent, match_verb
+from verbkern.syntax.multiword import (
+    Match,
+    entry_name,
+    head_word,
+    match_adjacent,
+    match_verb,
+    needed_words,
+    words_after,
+)
 from verbkern.syntax.sentence import Instance
 
 
@@ -25,6 +33,9 @@ class Entries:
         self._multiword: dict[str, list[str]] = defaultdict(list)
         for key in sorted((k for k in keys if "_" in k.strip("_")), key=lambda k: (-len(k), k)):
             self._multiword[head_word(self.split(key)[0])].append(key)
+        self._needed = {
+            key: needed_words(self.split(key)[0]) for own in self._multiword.values() for key in own
+        }
 
     def split(self, key: str) -> tuple[str, str]:
         """Return a key's entry and part of speech. Without lexical units all count as verbs."""
@@ -50,7 +61,9 @@ class Entries:
     def key(self, instance: Instance) -> str:
         """Return the longest key whose words are in the sentence."""
         if not (self.units and _marked(instance, "LU")):
-            for key in self.multiword(instance):
+            keys = self.multiword(instance)
+            later = words_after(instance.sentence, instance.target) if keys else set()
+            for key in (key for key in keys if later >= self._needed[key]):
                 found = self.match(instance, key)
                 if found and (key := _key_of(key, found)) in self.keys:
                     return key

@@ -40,6 +40,8 @@ _TOPIC_REACH = 200  # words on each side; further ones would weigh under a billi
 _CONTENT_WORDS = ("::n", "::v", "::j", "::r")
 
 Example = dict[str, Any]
+# By the views' settings, and then by an instance's id: that instance and its aligned trees.
+Built = dict[object, dict[int, tuple[Instance, Any]]]
 
 
 class ContextSize(NamedTuple):
@@ -90,12 +92,23 @@ class Views:
         return trees
 
     @gc_paused()
-    def examples(self, instances: Sequence[Instance], verbs: Sequence[str]) -> list[Example]:
-        """Build each instance's example, which is a dictionary of its views."""
+    def examples(
+        self, instances: Sequence[Instance], verbs: Sequence[str], built: Built | None = None
+    ) -> list[Example]:
+        """Build each instance's example, which is a dictionary of its views.
+
+        Several classifiers can share the trees of the same instances through `built`.
+        """
+        known = {} if built is None else built.setdefault((self.representation, self.context), {})
         examples: list[Example] = []
         found = self.encoding and self.encoding.contexts(instances)
         for number, (instance, verb) in enumerate(zip(instances, verbs, strict=True)):
-            aligned = self.aligned(instance)
+            aligned = known[id(instance)][1] if id(instance) in known else self.aligned(instance)
+            if built is not None:
+                known[id(instance)] = (
+                    instance,
+                    aligned,
+                )  # Holding it keeps its id from being reused.
             example: Example = {VERB: verb} | {name: tree for name, (tree, _) in aligned.items()}
             if found and self.encoding:
                 (target, words), (tree, tokens) = found[number], aligned[TREE]

@@ -15,6 +15,7 @@ from verbkern.kernels.engine.jit import entry_point, helper
 from verbkern.kernels.engine.lanes import (
     LANES,
     as_lanes,
+    converted,
     fill,
     flat,
     lane_rows_for,
@@ -167,7 +168,7 @@ def fill_cosines(
             )
             size = min(count - bundle * LANES, LANES)
             if len(rows.inverse_length):
-                _pack(source, pointer(rows.inverse_length), width, own, size, packed)
+                _pack(source, pointer(rows.inverse_length), width, own, size, packed, lanes)
                 _multiply(
                     packed, vectors, pointer(columns.inverse_length), width, words, needed, out
                 )
@@ -184,19 +185,26 @@ def fill_cosines(
 
 @helper
 def _pack(
-    vectors: Pointer, inverse_length: Pointer, width: int, words: Pointer, count: int, out: Pointer
+    vectors: Pointer,
+    inverse_length: Pointer,
+    width: int,
+    words: Pointer,
+    count: int,
+    out: Pointer,
+    lanes: Pointer,
 ) -> None:
     """Scale a bundle's vectors to length 1, and put each dimension of them in one lane row."""
-    for dimension in range(width):
-        out[dimension] = fill(out, 0)
+    whole = width // LANES
+    for row in range(width):
+        out[row] = fill(out, 0)
     for lane in range(count):
-        vector, scale, target = (
-            vectors[words[lane] * width :],
-            inverse_length[words[lane]],
-            flat(out)[lane:],
-        )
-        for dimension in range(width):
-            target[dimension * LANES] = vector[dimension] * scale
+        vector, scale = vectors[words[lane] * width :], inverse_length[words[lane]]
+        for part in range(whole):
+            out[part * LANES + lane] = converted(as_lanes(vector)[part], out) * fill(out, scale)
+        for dimension in range(whole * LANES, width):
+            flat(out[dimension:])[lane] = vector[dimension] * scale
+    for part in range(whole):
+        transpose(out[part * LANES :], lanes, out[part * LANES :], lanes)
 
 
 @helper

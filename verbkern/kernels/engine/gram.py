@@ -198,8 +198,12 @@ class Engine(NamedTuple):
             return [(0, len(start) - 1)] if len(start) > 1 else []
         while first < nodes.tree_count:
             stop_node = min(start[first] + self.tiling.block_nodes, start[-1])
-            if len(nodes.vectors) > limit:
-                word = nodes.word[nodes.code[start[first] : stop_node] >> ARITY_BITS]
+            word = (
+                nodes.word[nodes.code[start[first] : stop_node] >> ARITY_BITS]
+                if len(nodes.vectors) > limit
+                else _NO_WORDS
+            )
+            if np.count_nonzero(word >= 0) > limit:
                 has_word = np.flatnonzero(word >= 0)[::-1]
                 first_use = np.full(max(word.max(), limit) + 1, len(word))
                 first_use[word[has_word]] = has_word

@@ -35,6 +35,11 @@ class IndexedTrees:
     def __len__(self) -> int:
         return self.side.tree_count
 
+    @property
+    def nbytes(self) -> int:
+        plans = sum(block.plan.nbytes + block.words.nbytes for block in self._plan or ())
+        return self.side.nodes.code.nbytes + 24 * len(self) + plans
+
     def take(self, trees: np.ndarray) -> IndexedTrees:
         return IndexedTrees(self.rule, self.side.take(self.rule, trees), self.lookup)
 

@@ -39,6 +39,11 @@ def fill(like: Pointer, number: float) -> Any:
     return np.full(like.shape[1:], number, like.dtype)[()]
 
 
+def converted(value: Any, like: Pointer) -> Any:
+    """Return a lane row of float32 in the precision of `like`."""
+    return value.astype(like.dtype)
+
+
 def replace_between(value: Any, low: Any, high: Any, new: Any) -> Any:
     """Replace the numbers that lie strictly between `low` and `high` by `new`."""
     return np.where((low < value) & (value < high), new, value)
@@ -97,6 +102,11 @@ def _fill(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     empty = ir.Constant(ir.VectorType(number.type, LANES), ir.Undefined)
     first = builder.insert_element(empty, number, cgutils.int32_t(0))
     return _shuffle(builder, first, empty, [0] * LANES)
+
+
+@compiles(converted, lambda value, like: like.dtype, _Vector, PointerType)
+def _converted(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return builder.fpext(args[0], context.get_value_type(signature.return_type))
 
 
 @compiles(replace_between, lambda value, low, high, new: value, *[types.Any] * 4)
