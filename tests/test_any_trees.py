@@ -125,6 +125,15 @@ def test_python_code():
         vk.TreeKernel()([ast.parse(one), ast.parse(renamed)]),
         vk.TreeKernel()([tree, vk.tree_from_ast(renamed)]),
     )
+    alike = (
+        "if a:\n b\n c",
+        "if a:\n b\nelse:\n c",
+        "x[1:]",
+        "x[:1]",
+        "lambda *a: 1",
+        "lambda **a: 1",
+    )
+    assert len(set(map(vk.tree_from_ast, alike))) == len(alike)
     with pytest.raises(vk.VerbkernError, match="not Python"):
         vk.tree_from_ast("def (")
 

@@ -6,6 +6,8 @@ from itertools import combinations
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from sklearn import config_context
+from sklearn.model_selection import GroupKFold, cross_val_score
 from sklearn.svm import LinearSVC
 
 import verbkern as vk
@@ -180,6 +182,9 @@ def test_shared_words_are_marked_in_each_kind_of_tree():
     assert [n for n in other.labels if "REL-" in n] == ["SYNT##REL-nsubj", "POS##REL-NN"]
     assert vk.mark_shared(one, other) == (one, other)
     assert "SYNT##REL-det" in vk.mark_shared(lct, grct, all_words=True)[0].labels
+    penn = vk.mark_shared("(NP (DT the) (NN dog))", "(S (DT the) (NN dog))", levels=1)[0]
+    assert str(penn) == "(NP(DT(the))(REL-NN(dog)))"
+    assert vk.mark_shared(["old", "dog"], ["dog"])[0].labels[1:] == ("old", "REL-dog")
     words = vk.mark_shared("(see::v(dog::n))", "(see::v(cat::n)(dog::n))")
     assert words[0].labels == ("REL-see::v", "REL-dog::n")
     smoothed = vk.TreeKernel("sptk", vectors=VECTORS)
@@ -209,12 +214,21 @@ def test_the_ranker_is_an_svm_on_differences_with_no_intercept(monkeypatch, size
     )
 
 
+def test_cross_validation_passes_the_groups_on():
+    trees, groups = ["(a(good))", "(a(bad))", "(b(bad))", "(b(good))"] * 2, np.arange(8) // 2
+    with config_context(enable_metadata_routing=True):
+        targets, options = [11, 10, 0, 1, 1, 0, 10, 11], {"params": {"groups": groups}}
+        scores = cross_val_score(vk.TreeRanker(), trees, targets, cv=GroupKFold(2), **options)
+    assert scores.tolist() == [1, 1]
+
+
 def test_the_ranker_refuses_what_it_cannot_order():
     for X, y, groups, cause in (
         (TREES[:2], [1, 0], ["a", "b"], "targets differ"),
         (TREES[:2], [1, 0], ["a"], "1 groups"),
         ([{"qid": "1"}, {}], [1, 0], None, "example 2 has no group"),
-        (TREES[:1] * 4000, range(4000), None, "over the limit"),
+        (TREES[:1] * 4000, range(4000), [0] * 4000, "over the limit"),
+        (TREES[:2], [1, 0], None, "needs each example's group"),
     ):
         with pytest.raises(vk.VerbkernError, match=cause):
             vk.TreeRanker().fit(X, y, groups)
@@ -256,6 +270,10 @@ def test_commands(run, fail, write, tmp_path):
         model,
     )
     assert run("predict", model, pairs).split() == ["a", "b"]
+    run("fit", ranked, "--rank", "--view", "trees", "-o", model)
+    assert "no example has the view 'trees'" in fail(
+        "predict", model, write(KLP.replace("words", "w").split(" |BSQ")[0], "bare.klp")
+    )
     assert "nested 1 deep" in fail(
         "fit", pairs, "--view", "tree", "--pairs", "preference,sum", "-o", model
     )

@@ -104,6 +104,7 @@ def test_an_index_is_saved_and_pickled(tmp_path):
 
 def test_too_many_neighbours_are_refused():
     index = vk.TreeNeighbors().fit(TREES)
+    assert vk.TreeNeighbors().fit_transform(iter(TREES)).shape == (60, 60)
     assert index.kneighbors([])[1].shape == (0, 5)
     for queries, k, cause in (
         (TREES[:1], 61, "only 60"),
@@ -131,6 +132,10 @@ def test_a_concordance_pairs_the_words_that_match(train):
         if hit.item.lemma == verbs[3].lemma
     )
     assert len({line.index("[") for line in str(by_verb).splitlines()[2:] if "[" in line}) == 1
+    (found,) = vk.search(
+        ["(x)", "(a(b(c))(d(e)))"], ["(a(b(c))(f(g))(h(i)))"], kernel=vk.TreeKernel("sst")
+    )
+    assert [hit.place for hit in found.hits] == [1]
     assert "<script" not in vk.search(["(<script(a))"], ["(<script(a))"])[0].html()
     with pytest.raises(vk.VerbkernError, match="both be trees"):
         vk.search(verbs, TREES[:1])

@@ -119,6 +119,12 @@ class _KernelBuilder:
                 else {}
             )
             parts = [self._part(each, shape) for each in choices if each.partition(":")[0] in shape]
+            only_for(
+                "a --view of the pairs' members",
+                kernel or level or len(levels) == 1,
+                "pairs",
+                "within",
+            )
             if kernel is not None:
                 parts.append((PAIR, self._on_pairs(kernel, pair_kinds[level]), 1.0))
             combined = vk.KernelSum if self._own.combine == "sum" else vk.KernelProduct

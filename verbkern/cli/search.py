@@ -78,7 +78,17 @@ def search(
     # A corpus on a pipe cannot be looked at first, so there the queries tell its kind.
     has_trees = looks_like_trees(first_line(corpus) or (first_line(source) if source else queries))
     only_for("sentences", not has_trees, "label", "parser", "lines", "skip_bad", *options.pruning())
+    only_for("sentences, or ct on a treebank", not has_trees or options.tree == "ct", "tree")
     only_for("trees", has_trees, "view")
+    if (
+        not source
+        and queries.lstrip().startswith("(")
+        and looks_like_trees(queries)
+        and not has_trees
+    ):
+        raise VerbkernError("the query is a tree, but the corpus holds sentences")
+    if not source and has_trees and not queries.lstrip().startswith("("):
+        raise VerbkernError("the query is a sentence, but the corpus holds trees")
     only_for("a search with --tree", options.tree, *options.pruning())
     asked: list[Any]
     items: list[Any]
@@ -131,7 +141,11 @@ def _parse(lines: list[str], reader: "vk.Parser") -> list[Any]:
     if not (queries := [Query.of(line) for line in lines]):
         raise VerbkernError("there is no query")
     parses = reader._parse_sentences(query.text for query in queries)
-    return [item for q, parse in zip(queries, parses, strict=True) for item in q.items(parse)]
+    items = [item for q, parse in zip(queries, parses, strict=True) for item in q.items(parse)]
+    for item in items:
+        if isinstance(item, vk.Instance) and item.target not in item.sentence.verbs():
+            say(f"warning: in {str(item)[:80]!r} the marked word is parsed as no main verb")
+    return items
 
 
 def _default_vectors(parser: str) -> "vk.WordVectors | None":

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from verbkern.display.html import Displayable, Markup, join, table, tag
 from verbkern.display.tables import printable, text_table
 from verbkern.explain.fragments import Fragment, fragment_table, marked_sentence
+from verbkern.syntax.adapters import EMPTY_TREE
 from verbkern.syntax.drawing import draw
 from verbkern.syntax.labels import untyped
 from verbkern.syntax.sentence import Instance
@@ -89,6 +90,10 @@ class Explanation(Displayable):
         return self.instance.sentence.forms if self.instance else [*map(untyped, self.tree.labels)]
 
     @property
+    def _subject(self) -> str:
+        return "(no one tree)" if self.tree == EMPTY_TREE else str(self.instance or self.tree)
+
+    @property
     def _unit(self) -> str:
         return "word" if self.instance else "node"
 
@@ -117,7 +122,7 @@ class Explanation(Displayable):
             are left out of ``margins``.
         """
         return {
-            "sentence": str(self.instance or self.tree),
+            "sentence": self._subject,
             "label": self.label,
             "basis": self.basis,
             "margins": {
@@ -153,14 +158,14 @@ class Explanation(Displayable):
         ]
 
     def __str__(self) -> str:
-        parts = [f"{self.instance or self.tree}\n=> {self.label} ({self.basis})"]
+        parts = [f"{self._subject}\n=> {self.label} ({self.basis})"]
         if self.margins:
             parts.append(text_table(("class", "margin"), self._margin_rows()))
         if self.contributions:
             fired = [(f"{each.weight:+.3f}", str(each)) for each in self.fragments]
             parts += [
                 text_table((self._unit, f"toward {self.explained}"), self._part_rows()),
-                text_table(("adds", "fragment"), fired, slice(1)),
+                *([text_table(("adds", "fragment"), fired, slice(1))] if fired else []),
             ]
         if self.neighbours:
             header = "kernel", "class", self._nearest

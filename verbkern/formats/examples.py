@@ -362,6 +362,8 @@ def parse_examples(
 def tree_view(examples: Sequence[Example], view: str | None) -> list[Tree]:
     """Return one tree of each example: the named one, or the only one."""
     names = [name for name, each in examples[0].items() if isinstance(each, Tree | None)]
+    if not names and PAIR in examples[0]:
+        raise VerbkernError("these examples are pairs, which only `fit` and `PairKernel` take")
     if view not in names and not (view is None and len(names) == 1):
         raise VerbkernError(f"choose the tree with --view: one of {', '.join(names) or '(none)'}")
     return [as_tree(example.get(view or names[0])) for example in examples]

@@ -322,7 +322,10 @@ def _listed(X: Iterable[Any], views: Sequence[str]) -> Any:
         return X
     if ALL_TREES not in views:
         return list(X)
-    return [{**each, ALL_TREES: trees_of(each) or None} for each in _as_dictionaries(list(X))]
+    return [
+        {**each, ALL_TREES: trees} if (trees := trees_of(each)) else each
+        for each in _as_dictionaries(list(X))
+    ]
 
 
 def check_views(examples: list[Any], views: Sequence[str]) -> None:

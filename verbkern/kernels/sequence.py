@@ -5,6 +5,8 @@ from __future__ import annotations
 from numbers import Integral
 from typing import Any
 
+import numpy as np
+
 from verbkern.errors import VerbkernError
 from verbkern.kernels.engine.recurrence import Rule
 from verbkern.kernels.kinds import SEQUENCE, KernelKind
@@ -77,4 +79,8 @@ class SequenceKernel(TreeKernel):
         return super()._rule()
 
     def _as_tree(self, item: Any) -> Tree:
-        return as_tree(sequence_tree(item) if type(item) in (list, tuple) else item)
+        if isinstance(item, str) and not item.lstrip().startswith("("):
+            raise VerbkernError(f"a sequence is a list of strings, not {item[:40]!r}; use .split()")
+        return as_tree(
+            sequence_tree(list(item)) if type(item) in (list, tuple, np.ndarray) else item
+        )

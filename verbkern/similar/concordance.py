@@ -13,8 +13,7 @@ from sklearn.base import clone
 from verbkern import defaults
 from verbkern.display.html import Displayable, Markup, join, table, tag
 from verbkern.display.tables import printable
-from verbkern.errors import VerbkernError
-from verbkern.kernels.kinds import tree_for_kernel
+from verbkern.errors import VerbkernError, check_choice
 from verbkern.kernels.node_matches import MAX_NODES
 from verbkern.kernels.tree import TreeKernel
 from verbkern.similar.neighbors import TreeNeighbors
@@ -221,6 +220,10 @@ def search(
     >>> [hit.item.lemma for hit in found.hits]
     ['order', 'order', 'order']
     """
+    if not isinstance(kernel, TreeKernel | None):
+        raise VerbkernError(f"the kernel must be a TreeKernel, not {kernel!r}; see TreeNeighbors")
+    for name in pruning:
+        check_choice("an option of search", name, ("prune", "depth", "ancestors", "lean"))
     if kernel is None:
         kind = "ptk" if vectors is None else "sptk"
         kernel = TreeKernel(kind, mu=defaults.MU, vectors=vectors)
@@ -228,12 +231,13 @@ def search(
         kernel = clone(kernel).set_params(vectors=vectors)
     if pruning and not tree:
         raise VerbkernError(f"{', '.join(pruning)}: only for a search with a tree, such as lct")
-    representation = Representation(tree_for_kernel(tree or "grct", kernel.kind), **pruning)
+    is_flat = kernel._definition().is_flat
+    representation = Representation("words" if is_flat else tree or "grct", **pruning)
 
     def aligned(item: Item) -> Aligned:
         if isinstance(item, Tree):
             return item, range(item.size)
-        if isinstance(item, Instance) and not tree and representation.tree != "words":
+        if isinstance(item, Instance) and not tree and not is_flat:
             return argument_tree(item.sentence, item.target)
         return representation.aligned(item)
 
@@ -255,6 +259,10 @@ def _items(given: Any) -> list[Item]:
         is_parsed = isinstance(item, Sentence | Instance) or is_from(
             item, "spacy", "Doc", "Span", "Token"
         )
+        if isinstance(item, str) and not item.lstrip().startswith("("):
+            raise VerbkernError(
+                f"{item[:40]!r} is text and not a tree; vk.parse gives its sentences"
+            )
         return as_parsed([item]) if is_parsed else [as_tree(item)]
 
     return list(
@@ -298,10 +306,17 @@ class _Searcher:
         kernel: TreeKernel,
         aligned: Callable[[Item], Aligned],
     ) -> None:
-        if not candidates:
+        trees = [aligned(each)[0] for _, each in candidates]
+        # A tree with no fragment is nearer to a query than one that shares only a little with it.
+        kept = kernel.diag(trees).nonzero()[0].tolist()
+        if not kept:
             raise VerbkernError("the corpus holds nothing to compare with the queries")
-        self._candidates, self._kernel, self._aligned = candidates, kernel, aligned
-        self._index = TreeNeighbors(kernel).fit([self._aligned(each)[0] for _, each in candidates])
+        self._candidates, self._kernel, self._aligned = (
+            [candidates[n] for n in kept],
+            kernel,
+            aligned,
+        )
+        self._index = TreeNeighbors(kernel).fit([trees[n] for n in kept])
 
     def search(self, queries: list[Item], k: int | None) -> list[Concordance]:
         count = min(_DEFAULT_HITS, len(self._candidates)) if k is None else k

@@ -201,7 +201,26 @@ class TreeNeighbors(TransformerMixin, KernelEstimator, StoredModel):
         csr_matrix of shape (len(X), fitted examples)
             The distances to ``n_neighbors + 1`` examples, since a fitted example finds itself.
         """
+        check_is_fitted(self)
+        _check_count(self.n_neighbors, self.n_samples_fit_ - 1)
         return self.kneighbors_graph(X, self.n_neighbors + 1, "distance")
+
+    def fit_transform(self, X: Iterable[Any], y: object = None) -> sparse.csr_matrix:
+        """Index some examples, and give their own graph of distances.
+
+        Parameters
+        ----------
+        X : iterable
+            Trees, or whatever examples the kernel takes.
+        y : object, optional
+            Ignored.
+
+        Returns
+        -------
+        csr_matrix of shape (len(X), len(X))
+            As from `transform`.
+        """
+        return self.fit(X).transform(self.examples_)
 
     def _graph(
         self, X: Iterable[Any] | None, count: int, radius: float, mode: str
@@ -261,7 +280,7 @@ class TreeNeighbors(TransformerMixin, KernelEstimator, StoredModel):
 
 
 def _check_count(count: object, available: float) -> None:
-    if not isinstance(count, Integral) or count < 1:
+    if not isinstance(count, Integral) or isinstance(count, bool) or count < 1:
         raise VerbkernError(f"the neighbours must number 1 or more, not {count!r}")
     if int(count) > available:
         raise VerbkernError(f"{count:,} neighbours are asked for, but there are only {available:,}")

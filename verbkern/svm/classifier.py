@@ -26,6 +26,7 @@ from verbkern.syntax.adapters import EMPTY_TREE
 from verbkern.syntax.classes import Spellings
 
 # Calibration holds out a tenth of the examples, in up to three turns, until it has about this many.
+# Least squares on landmarks hold all those out at once.
 _HELD_OUT = 1_000
 
 
@@ -119,7 +120,7 @@ class TreeClassifier(ClassifierMixin, KernelModel):
         kernel, examples = self._prepared(examples)
         columns = np.arange(len(classes)) if len(classes) > 2 else np.array([1])
         positive, size = found[:, None] == columns, min(len(found) // 10, _HELD_OUT)
-        turns = min(_HELD_OUT // size, 3 if self.nystrom is None else 1) if size else 0
+        turns = min(_HELD_OUT // size, 3) if size else 0
         held = np.random.default_rng(self.seed).permutation(len(found))[: size * turns]
         if self.nystrom is None:
             folds = list(held.reshape(turns, size))

@@ -256,5 +256,5 @@ def as_numbers(y: Iterable[Any]) -> np.ndarray:
     except ValueError as error:
         raise VerbkernError(f"regression needs numbers as targets: {error}") from None
     if not np.isfinite(numbers).all():
-        raise VerbkernError("regression needs finite numbers as targets")
+        raise VerbkernError("regression and ranking need finite numbers as targets")
     return numbers

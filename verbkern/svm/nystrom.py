@@ -80,6 +80,24 @@ class Nystrom(TransformerMixin, KernelEstimator):
         self.components_, self.kernel_, self.landmarks_ = whitening(landmarks), kernel, landmarks
         return self
 
+    def fit_transform(self, X: Iterable[Any], y: object = None) -> np.ndarray:
+        """Choose the landmarks among some examples, and compute those examples' features.
+
+        Parameters
+        ----------
+        X : iterable
+            Trees, or whatever examples the kernel takes.
+        y : object, optional
+            Ignored.
+
+        Returns
+        -------
+        ndarray of shape (len(X), landmarks)
+            The features, in float32.
+        """
+        examples = with_all_views(X, self._own_kernel())  # A generator can be read only once.
+        return self.fit(examples).transform(examples)
+
     def transform(self, X: Iterable[Any]) -> np.ndarray:
         """Compute the features of some examples.
 

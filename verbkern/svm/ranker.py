@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from scipy import sparse
@@ -50,6 +50,9 @@ class TreeRanker(KernelModel):
     """
 
     ARCHIVE_KIND = "tree-ranker"
+    # With scikit-learn's metadata routing on, cross-validation then passes the groups on.
+    __metadata_request__fit: ClassVar = {"groups": True}
+    __metadata_request__score: ClassVar = {"groups": True}
 
     def __init__(self, kernel: Kernel | None = None, *, C: float = defaults.C) -> None:
         self.kernel = kernel
@@ -67,8 +70,7 @@ class TreeRanker(KernelModel):
         y : iterable of float
             Each example's target. Within a group, a larger one should rank higher.
         groups : iterable, optional
-            Each example's group. The default is its view ``qid``. If no example has that, all form
-            one group.
+            Each example's group. It is needed unless the examples have the view ``qid``.
 
         Returns
         -------
@@ -139,11 +141,18 @@ def members_of_groups(
     """Return the places of each group's examples."""
     if groups is None:
         groups = [each.get(GROUP) if isinstance(each, Mapping) else None for each in examples]
-        groups = groups if any(groups) else [0] * len(examples)
+        if not any(groups):
+            raise VerbkernError(
+                "ranking needs each example's group: groups=..., or qid: in a file. "
+                "Cross-validation passes them on after "
+                "sklearn.set_config(enable_metadata_routing=True)"
+            )
     if len(names := list(groups)) != len(examples):
         raise VerbkernError(f"got {len(examples)} examples and {len(names)} groups")
     members = defaultdict(list)
     for place, name in enumerate(names):
+        if not isinstance(name, Hashable):
+            raise VerbkernError("each example needs one group, such as a string or a number")
         if is_missing(name):
             raise VerbkernError(f"example {place + 1} has no group ({GROUP}), but others have")
         members[name].append(place)

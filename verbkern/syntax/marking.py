@@ -7,6 +7,8 @@ from typing import Any
 from verbkern.errors import VerbkernError
 from verbkern.syntax import labels
 from verbkern.syntax.adapters import EMPTY_TREE, as_tree
+from verbkern.syntax.representation import sequence_tree
+from verbkern.syntax.tags import PENN_TO_UNIVERSAL
 from verbkern.syntax.tree import Tree
 
 _CONTENT = ("n", "v", "j", "r", "c")  # nouns, verbs, adjectives, adverbs and numbers
@@ -27,11 +29,12 @@ def mark_shared(
     Parameters
     ----------
     first, second : Tree or str
-        The trees. Their words are the nodes such as ``dog::n`` or, if there are none, the leaves.
+        The trees. Their words are the nodes such as ``dog::n`` or, if there are none, the leaves. A
+        list of strings is a sequence of words.
     levels : int, default=2
         How many nodes to mark above a word that is a leaf.
     all_words : bool, default=False
-        Also count function words and punctuation, where the labels tell them apart.
+        Also count function words and punctuation, where ``::pos`` or a Penn tag tells them apart.
 
     Returns
     -------
@@ -46,7 +49,14 @@ def mark_shared(
     """
     if not isinstance(levels, int) or levels < 1:
         raise VerbkernError(f"levels must be a whole number, 1 or more, not {levels!r}")
-    trees = as_tree(first), as_tree(second)
+    trees = [
+        as_tree(
+            sequence_tree(each)
+            if type(each) is list and all(isinstance(w, str) for w in each)
+            else each
+        )
+        for each in (first, second)
+    ]
     words = [_words(tree, all_words) for tree in trees]
     shared = set(words[0].values()) & set(words[1].values())
     one, other = (
@@ -59,14 +69,17 @@ def mark_shared(
 def _words(tree: Tree, all_words: bool) -> dict[int, str]:
     """Return the words that may be shared, by their nodes."""
 
-    def counts(word: str) -> bool:
+    def counts(node: int, word: str) -> bool:
         lemma, pos = labels.split_word(word)
+        tag = labels.untyped(tree.labels[node - 1]).removeprefix(labels.RELATED)
+        if not pos and tree.arities[node - 1] == 1 and tag in PENN_TO_UNIVERSAL:
+            pos = "x" if tag == "CC" else tag[0].lower()
         is_content = pos in _CONTENT and word not in _CONJUNCTIONS
         return all_words or (is_content if pos else any(map(str.isalnum, lemma)))
 
     nodes = [] if tree == EMPTY_TREE else labels.word_nodes(tree.labels, tree.arities)
     words = (labels.untyped(tree.labels[n]).removeprefix(labels.TARGET).lower() for n in nodes)
-    return {node: word for node, word in zip(nodes, words, strict=True) if counts(word)}
+    return {node: word for node, word in zip(nodes, words, strict=True) if counts(node, word)}
 
 
 def _marked(tree: Tree, words: list[int], levels: int) -> Tree:

@@ -9,6 +9,7 @@ from typing import Any
 from verbkern.errors import VerbkernError
 from verbkern.syntax.tree import MAX_NODES, Tree
 
+_LATE = ("type_ignores", "type_params")  # These lists of ast are rare, and their nodes name them.
 _EMPTY_LABEL = '""'  # stands for the empty string, which cannot be a label
 
 
@@ -30,7 +31,7 @@ def tree_from_lists(nested: Any) -> Tree:
     Parameters
     ----------
     nested : list or tuple
-        The tree. Anything that is not a list or a tuple is a leaf, and is labelled by `str`. A
+        The tree. A `Tree` in it is a subtree, and anything else is a leaf, labelled by `str`. A
         label may hold any characters, including brackets and spaces.
 
     Returns
@@ -50,6 +51,8 @@ def tree_from_lists(nested: Any) -> Tree:
     """
 
     def expand(node: Any) -> tuple[str, Sequence[Any]]:
+        if isinstance(node, Tree):
+            return node.label, node.children
         if not isinstance(node, list | tuple):
             return str(node), ()
         if not node or isinstance(node[0], list | tuple | Tree):
@@ -63,7 +66,8 @@ def tree_from_ast(code: ast.AST | str, *, values: bool = True) -> Tree:
     """Make a tree from Python code.
 
     A node is labelled by its class in `ast`, such as ``BinOp``. The markers ``Load``, ``Store``
-    and ``Del`` are left out, as a node's place implies them.
+    and ``Del`` are left out, as a node's place implies them. Where the order of the children would
+    not tell their fields apart, as with ``body`` and ``orelse``, each field has a node of its own.
 
     Parameters
     ----------
@@ -89,18 +93,25 @@ def tree_from_ast(code: ast.AST | str, *, values: bool = True) -> Tree:
     (Module(Expr(BinOp(Name(x))(Add)(Constant(1)))))
     """
 
-    def expand(node: ast.AST | str) -> tuple[str, Sequence[Any]]:
-        if isinstance(node, str):
-            return node, ()
+    def expand(node: ast.AST | str | tuple[str, list[Any]]) -> tuple[str, Sequence[Any]]:
+        if isinstance(node, str | tuple):
+            return (node, ()) if isinstance(node, str) else node
         if isinstance(node, ast.Constant):
             return "Constant", [repr(node.value)] if values else []
-        fields = (
-            value if isinstance(value, list) else [value] for _, value in ast.iter_fields(node)
-        )
-        kept = (ast.AST, str) if values else ast.AST
-        below = (each for field in fields for each in field if isinstance(each, kept))
-        return type(node).__name__, [n for n in below if not isinstance(n, ast.expr_context)]
+        fields, children = list(ast.iter_fields(node)), list[Any]()
+        has_lists = sum(isinstance(value, list) for name, value in fields if name not in _LATE) > 1
+        for name, value in fields:
+            listed = value if isinstance(value, list) else [value]
+            own = [n for n in listed if isinstance(n, kept) and not isinstance(n, ast.expr_context)]
+            is_named = isinstance(node, ast.Slice | ast.arguments) or (
+                has_lists and listed is value
+            )
+            children += [(name, own)] if own and is_named else own
+        return type(node).__name__, children
 
+    kept = (ast.AST, str) if values else ast.AST
+    if not isinstance(code, ast.AST | str):
+        raise VerbkernError(f"expected source code or a node of ast, not {type(code).__name__}")
     try:
         return unfolded(ast.parse(code) if isinstance(code, str) else code, expand)
     except SyntaxError as error:
