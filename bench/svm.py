@@ -5,6 +5,7 @@ from __future__ import annotations
 import random
 from collections import Counter
 from functools import partial
+from unittest.mock import patch
 
 import numpy as np
 from sklearn.svm import SVC
@@ -63,6 +64,9 @@ def run(inputs: Inputs) -> None:
         expected = np.array([each.decision_function(gram) for each in _whole(*train)]).T.squeeze()
         difference = abs(model.decision_function(X[10_000:]) - expected).max()
         report(f"10,000 trees, {name}, the whole matrix", whole)
+        with patch("verbkern.svm.classifier._HELD_OUT", 0):
+            alone = call(partial(vk.TreeClassifier().fit, *train), 0)
+        report("The working set", alone, f"{alone.seconds / whole.seconds:.2f} x as long")
         report(
             "TreeClassifier, with its calibration",
             ours,

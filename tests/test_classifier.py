@@ -126,3 +126,12 @@ def test_units_tell_parts_of_speech_apart(write):
     model = vk.VerbClassifier(vk.TreeKernel(), units=True).fit(*data)
     assert list(model.inventory_.counts) == ["give_up.v", "order.n", "order.v"]
     assert model.score(*data) == 1
+
+
+def test_single_predictions_keep_to_the_caches_budget(train, held_out, monkeypatch):
+    monkeypatch.setattr("verbkern.svm.support._MOST_MERGED_BYTES", 200_000)
+    model = vk.VerbClassifier().fit(*train)
+    assert [model.predict([x])[0] for x in held_out[0]] == model.predict(held_out[0]).tolist()
+    kept = model.support_._cache.values()
+    assert 0 < sum(support.nbytes for support, _, _ in kept) <= 200_000
+    assert len(kept) < sum(map(model.inventory_.is_ambiguous, model.inventory_.counts))

@@ -3,6 +3,7 @@ import os
 import pickle
 import subprocess
 import sys
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -18,6 +19,7 @@ import verbkern as vk
 from tests import naive
 from tests.examples import LABELS, PLAIN_VECTORS, VECTORS, random_trees
 from verbkern.kernels.engine.gram import Engine, Tiling
+from verbkern.runtime import gc_paused
 
 KINDS = ["st", "sst", "ptk", "sptk"]
 pytestmark = pytest.mark.filterwarnings("ignore::verbkern.errors.VerbkernWarning")
@@ -88,6 +90,13 @@ def test_tiles_and_threads_change_nothing(kind, threads, tiling):
     engine, expected = Engine(indexed.rule, threads, tiling), indexed.gram()
     assert_allclose(engine.matrix(indexed.side), expected, atol=1e-6)
     assert_allclose(engine.matrix(indexed.side, indexed.side), expected, atol=1e-5)
+
+
+def test_a_matrix_is_freed_without_the_garbage_collector():
+    kernel, trees = vk.TreeKernel("sptk", vectors=VECTORS), random_trees(30, 1)
+    kernel(trees)
+    with gc_paused():
+        assert weakref.ref(kernel(trees))() is None
 
 
 def test_sequence_kernel_caps_length_and_window():

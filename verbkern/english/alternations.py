@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from verbkern.lexicons.verbnet import SyntacticFrame
@@ -54,6 +54,11 @@ class _Slot(NamedTuple):
     function: str
     prepositions: frozenset[str]  # empty where any will do
     role: str
+
+
+@dataclass(eq=False)  # so that it is hashed quickly, by its identity
+class _Slots:
+    slots: list[_Slot]
 
 
 class Fit(NamedTuple):
@@ -118,22 +123,30 @@ def best_fit(frames: Sequence[SyntacticFrame], phrases: Sequence[Phrase]) -> Fit
 
 def _fit(frame: SyntacticFrame, phrases: Sequence[Phrase]) -> Fit:
     """Put each phrase in at most one slot, so that the frame's score is highest."""
-    slots = _slots_of(frame.description, tuple(frame.slots), tuple(map(tuple, frame.restrictions)))
-    left_over = [_LEFT_OVER * each.is_core for each in phrases]
-    gains = np.zeros((len(phrases), len(slots)))
-    for row, phrase in enumerate(phrases):
-        for column, slot in enumerate(slots):
-            if likeness := _likeness(phrase, slot):
-                link = phrase.linked and (_LINK if phrase.linked == slot.role else -_LINK)
-                is_odd = slot.role in ("Agent", "Causer") and not phrase.may_be_agent
-                own = likeness + (link or 0) - _ODD_AGENT * is_odd
-                gains[row, column] = own + left_over[row] + _EMPTY
-    rows, columns = (each.tolist() for each in linear_sum_assignment(gains, maximize=True))
-    gained = gains.tolist()
-    pairs = [(row, n) for row, n in zip(rows, columns, strict=True) if gained[row][n] > 0]
-    score = sum(gained[row][n] for row, n in pairs) - _EMPTY * len(slots) - sum(left_over)
+    known = _slots_of(frame.description, *frame.slots, *map(tuple, frame.restrictions))
+    slots, gains = known.slots, [_gains(phrase, known) for phrase in phrases]
+    pairs = [(row, column) for row, own in enumerate(gains) for column in own]
+    if len(pairs) > min(len(dict(pairs)), len({column for _, column in pairs})):  # Some compete.
+        table = [[own.get(column, 0.0) for column in range(len(slots))] for own in gains]
+        rows, columns = (each.tolist() for each in linear_sum_assignment(table, maximize=True))
+        pairs = [(row, n) for row, n in zip(rows, columns, strict=True) if n in gains[row]]
+    left_over = _LEFT_OVER * sum(each.is_core for each in phrases)
+    score = sum(gains[row][n] for row, n in pairs) - _EMPTY * len(slots) - left_over
     roles = {row: slots[column].role for row, column in pairs if slots[column].role}
     return Fit(frame, round(float(score), 3), roles)
+
+
+@lru_cache(2**15)
+def _gains(phrase: Phrase, frame: _Slots) -> dict[int, float]:
+    """Return what a frame gains by a phrase, for each slot in which that is above 0."""
+    gains = {}
+    for column, slot in enumerate(frame.slots):
+        if likeness := _likeness(phrase, slot):
+            link = phrase.linked and (_LINK if phrase.linked == slot.role else -_LINK)
+            is_odd = slot.role in ("Agent", "Causer") and not phrase.may_be_agent
+            own = likeness + (link or 0) - _ODD_AGENT * is_odd
+            gains[column] = own + _LEFT_OVER * phrase.is_core + _EMPTY
+    return {column: gain for column, gain in gains.items() if gain > 0}
 
 
 def _likeness(phrase: Phrase, slot: _Slot) -> float:
@@ -154,8 +167,9 @@ def _likeness(phrase: Phrase, slot: _Slot) -> float:
 
 
 @lru_cache(2**12)  # VerbNet has fewer distinct frames than this.
-def _slots_of(*frame: Any) -> list[_Slot]:
-    return list(_slots(*frame))
+def _slots_of(description: str, *parts: Any) -> _Slots:
+    """Take a frame's syntax, and then as many restrictions, as one key for the cache."""
+    return _Slots(list(_slots(description, parts[: len(parts) // 2], parts[len(parts) // 2 :])))
 
 
 def _slots(

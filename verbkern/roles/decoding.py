@@ -71,16 +71,7 @@ def decode(
         for each, _ in ranked
     ]
 
-    def best(rest: Sequence[RoleSpan]) -> tuple[float, list[RoleSpan]]:
-        if not rest:
-            return 0.0, []
-        first, others = rest[0], rest[1:]
-        left = [each for each in others if _are_compatible(clause, first, each, least, repeatable)]
-        score, chosen = best(left)
-        taken = score + _odds(first.confidence) - _odds(least.role), [first, *chosen]
-        return taken if len(left) == len(others) else max(taken, best(others), key=lambda t: t[0])
-
-    chosen = best(likely)[1]
+    _, chosen = _best(likely, clause, least, repeatable)
     for first, second in ranked:
         # A phrase that lost its role to another is judged on the probability that is left.
         is_likely = second.confidence > least.repeated_role * (1 - first.confidence) > 0
@@ -96,6 +87,24 @@ def decode(
         )
         found.append(each._replace(role=CONTINUES * is_later + name))
     return found
+
+
+def _best(
+    spans: Sequence[RoleSpan], clause: Clause, least: Thresholds, repeatable: Container[str]
+) -> tuple[float, list[RoleSpan]]:
+    """Return the compatible spans with the highest sum of log-odds, and that sum.
+
+    As a closure this would refer to itself, and keep each clause alive until a garbage collection.
+    """
+    if not spans:
+        return 0.0, []
+    first, others, settings = spans[0], spans[1:], (clause, least, repeatable)
+    left = [each for each in others if _are_compatible(clause, first, each, least, repeatable)]
+    score, chosen = _best(left, *settings)
+    taken = score + _odds(first.confidence) - _odds(least.role), [first, *chosen]
+    if len(left) == len(others):
+        return taken
+    return max(taken, _best(others, *settings), key=lambda each: each[0])
 
 
 def as_arguments(spans: Iterable[RoleSpan], separate: Container[str] = ()) -> list[Argument]:

@@ -272,31 +272,26 @@ class Engine(NamedTuple):
         for_rows = pool_size(0, int(plan[GROUPS])) + 2 * int(plan[SUBTREES])
 
         def fill(tile: tuple[int, int], thread: int) -> None:
-            left, stop = tile
-            pool = memory.get(
-                "pool", for_rows + pool_size(int(start[stop] - start[left])), np.int32, thread
-            )
-            arguments = (
-                self.rule,
-                plan,
-                block.first,
-                columns,
-                left,
-                stop - left,
-                block.words,
-                words,
-                cosines,
-                output,
-            )
-            needed = DONE
-            while needed := fill_tile(*arguments, memory.get("arena", needed, dtype, thread), pool):
+            size = for_rows + pool_size(int(start[tile[1]] - start[tile[0]]))
+            pool, parts, needed = memory.get("pool", size, np.int32, thread), [tile], 0
+            while parts:
+                left, stop = parts.pop()
+                where = block.first, columns, left, stop - left
+                # The cut must not depend on how large earlier calls have left the arena.
+                arena = memory.get("arena", needed, dtype, thread)[: max(needed, tiling.arena)]
+                needed = fill_tile(
+                    self.rule, plan, *where, block.words, words, cosines, output, arena, pool
+                )
                 if needed == OVERFLOWED:
                     raise OverflowError
                 if needed > tiling.arena and stop - left > 1:
-                    fill((left, (left + stop) // 2), thread)
-                    fill(((left + stop) // 2, stop), thread)
-                    return
-            advance((stop - left) * height * (2 if output.symmetric and not on_diagonal else 1))
+                    parts += ((left + stop) // 2, stop), (left, (left + stop) // 2)
+                    needed = 0
+                elif needed != DONE:
+                    parts.append((left, stop))
+            advance(
+                (tile[1] - tile[0]) * height * (2 if output.symmetric and not on_diagonal else 1)
+            )
 
         share_out(fill, tiles, threads)
 
@@ -317,7 +312,8 @@ class Engine(NamedTuple):
             pool = memory.get("words", pool_size(min(nodes, len(columns.key)), groups), np.int32)
             start, end, size = list_words(block.plan, words, columns, *span, pool)
             words = pool[start:end]
-        cosines = memory.get("cosines", size * LANES, dtype)
+        # A transposition reads LANES rows, of which the spare ones may be those of any word.
+        cosines = memory.get("cosines", (size + int(words[0])) * LANES, dtype)
         # A matrix of similarities grows as labels are met, so the larger one has them all.
         if not len(rows.inverse_length) and len(columns.vectors) > len(rows.vectors):
             rows = columns
