@@ -96,7 +96,8 @@ def test_a_matrix_is_freed_without_the_garbage_collector():
     kernel, trees = vk.TreeKernel("sptk", vectors=VECTORS), random_trees(30, 1)
     kernel(trees)
     with gc_paused():
-        assert weakref.ref(kernel(trees))() is None
+        matrix = weakref.ref(kernel(trees))
+        assert matrix() is None
 
 
 def test_sequence_kernel_caps_length_and_window():

@@ -274,7 +274,7 @@ def _solve(problem: Problem, matrix: np.ndarray) -> tuple[np.ndarray, float]:
         size = "large" if largest > 1 else "small"
         raise VerbkernError(f"the kernel's values are too {size} for the SVM; normalise the kernel")
     svm = SVC() if problem.epsilon is None else SVR(epsilon=problem.epsilon)
-    svm.kernel, svm.tol, svm.cache_size = "precomputed", _TOLERANCE, 600
+    svm.kernel, svm.tol, svm.cache_size = "precomputed", _TOLERANCE, 600  # megabytes: all its rows
     with config_context(assume_finite=True, skip_parameter_validation=True):
         svm.fit(matrix, problem.targets, sample_weight=problem.costs)
     coefficients = np.zeros(len(matrix))
