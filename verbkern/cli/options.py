@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import sys
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, is_dataclass
 from pathlib import Path
@@ -241,6 +242,7 @@ def add_command(app: Typer, command: Callable[..., None], name: str | None = Non
         for key, (group, members) in groups.items():
             values[key] = group(**{member: values.pop(member) for member in members})
         command(**values)
+        sys.stdout.flush()  # If a pipe has closed, Typer ends quietly here, unlike Python's exit.
 
     keywords = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in parameters]
     vars(expanded)["__signature__"] = inspect.Signature(keywords)
