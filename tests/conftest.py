@@ -190,7 +190,9 @@ def lexicons(data, tmp_path_factory):
     path = tmp_path_factory.mktemp("lexicons")
     for archive in (data / "lexicons").iterdir():
         with tarfile.open(archive) as packed:
-            packed.extractall(path, filter="data")
+            # Debian 12's Python has no filters, and later ones warn unless one is set.
+            packed.extraction_filter = getattr(tarfile, "data_filter", None)
+            packed.extractall(path)
     return path
 
 
