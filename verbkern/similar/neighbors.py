@@ -8,7 +8,6 @@ from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
-from joblib import effective_n_jobs
 from scipy import sparse
 from sklearn.base import TransformerMixin, clone
 from sklearn.utils.validation import check_is_fitted
@@ -19,7 +18,7 @@ from verbkern.kernels.base import Kernel, KernelEstimator
 from verbkern.kernels.blocks import SIDE, Indexed
 from verbkern.kernels.combined import with_all_views
 from verbkern.kernels.tree import TreeKernel
-from verbkern.runtime import in_batches
+from verbkern.runtime import in_batches, thread_count
 from verbkern.storage import parts
 from verbkern.storage.archive import Archive, require
 from verbkern.storage.model import StoredModel
@@ -257,7 +256,7 @@ class TreeNeighbors(TransformerMixin, KernelEstimator, StoredModel):
             return _within(values, theirs, own, bounds.copy(), count, first)
 
         kept: list[_Pairs] = []
-        threads = effective_n_jobs(self.kernel_.n_jobs)
+        threads = thread_count(self.kernel_.n_jobs)
         for pairs in in_batches(candidates, range(len(self._blocks)), threads):
             kept.append(pairs)
             if sum(len(rows) for rows, _, _ in kept) >= 2 * count * len(own):

@@ -15,7 +15,6 @@ from itertools import islice
 from typing import NamedTuple, Protocol
 
 import numpy as np
-from joblib import effective_n_jobs
 from scipy import sparse
 from sklearn import config_context
 from sklearn.svm import SVC, SVR
@@ -23,7 +22,7 @@ from sklearn.svm import SVC, SVR
 from verbkern import progress
 from verbkern.errors import VerbkernError
 from verbkern.kernels.blocks import Indexed, whole_matrix
-from verbkern.runtime import in_batches
+from verbkern.runtime import in_batches, thread_count
 from verbkern.svm.solvers import DecisionFunction
 
 MAX_EXAMPLES = 500_000  # Time grows at least with the square, and this many can take a day.
@@ -262,7 +261,7 @@ def _run(
     """Take the steps on as many threads as have room beside each other."""
     largest = max(len(chosen) for _, chosen in steps)
     room = max(int(1.5 * (gram.sizes.working_set / largest) ** 2), 1)
-    threads = min(effective_n_jobs(n_jobs), room)
+    threads = min(thread_count(n_jobs), room)
     return list(in_batches(lambda step: step[0].step(step[1], gram), steps, threads))
 
 

@@ -12,13 +12,12 @@ from typing import Any
 
 import numpy as np
 from cachetools import LRUCache
-from joblib import effective_n_jobs
 
 from verbkern import progress
 from verbkern.kernels.base import Kernel
 from verbkern.kernels.blocks import Indexed, own_bytes
 from verbkern.kernels.combined import Columns
-from verbkern.runtime import in_batches
+from verbkern.runtime import in_batches, thread_count
 from verbkern.storage.archive import Archive, require
 from verbkern.svm.solvers import DecisionFunction
 from verbkern.syntax.forest import starts
@@ -178,7 +177,7 @@ class SupportSet:
                         if name in margins[position]:
                             margins[position][name] += value
 
-        list(in_batches(add, list(self._packed(wanted)), effective_n_jobs(self.kernel.n_jobs)))
+        list(in_batches(add, list(self._packed(wanted)), thread_count(self.kernel.n_jobs)))
 
     def _packed(self, wanted: Mapping[str, Sequence[int]]) -> Iterator[tuple[str, ...]]:
         """Batch functions together where one larger Gram block costs less than one for each."""
